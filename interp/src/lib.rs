@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod c_math;
 pub mod code;
 mod executable;
 mod fault;
@@ -12,6 +13,7 @@ mod machine;
 mod mask;
 mod memory;
 mod mlir;
+pub mod nvidia;
 mod observed;
 mod options;
 mod printf;

@@ -310,6 +310,7 @@ impl Builder {
         Function {
             name: self.name,
             launch_bounds: None,
+            convention: super::Convention::default(),
             loc: self.defined_at,
             params: self.params,
             register_count: self.register_count,

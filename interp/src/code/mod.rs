@@ -87,12 +87,26 @@ pub struct LaunchBounds {
     pub max_threads: Option<u64>,
 }
 
+/// How a function takes the memrefs of a launch, or of the call that starts a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Convention {
+    /// The fields of each [`View`].
+    Views,
+    /// LLVM's descriptor of each or, if the function has too few parameters for that, one pointer.
+    #[default]
+    Lowered,
+    /// Parameter N is the address of the buffer that Vulkan binds at N: that of argument N. A scalar
+    /// lies in a buffer of its own. Arguments beyond the last parameter are not used.
+    Bindings,
+}
+
 /// Made by a [`Builder`].
 #[derive(Debug)]
 pub struct Function {
     pub name: String,
     /// Present on kernels.
     pub launch_bounds: Option<LaunchBounds>,
+    pub convention: Convention,
     pub(crate) loc: Loc,
     pub(crate) params: Vec<Reg>,
     pub(crate) register_count: usize,

@@ -10,15 +10,20 @@ mod asynchronous;
 mod body;
 mod calls;
 mod control;
+mod device_library;
 mod float;
 mod fusion;
 mod gpu;
+mod llvm;
 mod math;
 mod memref;
+mod nvvm;
 mod parallel;
 mod reassociation;
+mod rocdl;
 mod runner;
 mod small_float;
+mod spirv;
 mod types;
 mod vector;
 
@@ -57,6 +62,7 @@ pub fn translate(module: &Module, entry: &str, kernels: Kernels<'_>) -> Result<E
         reassociates: float::has_reassociation(module),
         unrolled: 0,
         clock: None,
+        spirv: spirv::Shared::default(),
         retries: amdgpu::Retries::of(module),
         functions: Vec::new(),
         function_ids: FxHashMap::default(),
@@ -72,7 +78,10 @@ pub fn translate(module: &Module, entry: &str, kernels: Kernels<'_>) -> Result<E
     };
     let (params, results) = types::slots(module, op)?;
     while let Some((op, side, id)) = unit.pending.pop() {
-        unit.functions[id.0] = Some(Body::function(&mut unit, op, side)?);
+        unit.functions[id.0] = Some(match op.dialect() {
+            "spirv" => spirv::function(&mut unit, op)?,
+            _ => Body::function(&mut unit, op, side)?,
+        });
     }
     let functions = unit.functions.into_iter().flatten().collect();
     Ok(Executable {
@@ -101,6 +110,7 @@ struct Unit<'m> {
     unrolled: usize,
     named_functions: Vec<&'m Op>,
     clock: Option<GlobalId>,
+    spirv: spirv::Shared,
     retries: amdgpu::Retries<'m>,
     functions: Vec<Option<Function>>,
     function_ids: FxHashMap<(*const Op, Side), FunctionId>,
@@ -196,6 +206,9 @@ impl<'m> Unit<'m> {
     fn kernel(&mut self, op: &'m Op) -> Translated<Arc<str>> {
         let (key, (outer, name)): (Arc<str>, _) = (self.full_name(op).into(), self.names(op));
         let kernel = match self.source_of_kernels {
+            Kernels::Own | Kernels::Traced if let Some(function) = self.spirv_kernel(op) => {
+                Some(Kernel::Own(self.function(function, Side::Device)))
+            }
             Kernels::Own | Kernels::Traced
                 if matches!(&*op.name, "gpu.func" | "func.func") && has_body(op) =>
             {

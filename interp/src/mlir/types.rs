@@ -98,7 +98,10 @@ pub(super) fn fields(ty: &Type) -> Option<Vec<Ty>> {
         Type::UnrankedMemRef { element, .. } => scalar(element).map(|_| vec![Ty::I64]),
         Type::Handle(Handle::Task | Handle::Group) => Some(vec![Ty::I64]),
         Type::AsyncValue(payload) => Some([vec![Ty::I64], fields(payload)?].concat()),
-        _ => scalar(ty).map(|ty| vec![ty]).or_else(|| super::gpu::fields(ty)),
+        Type::Llvm(_) => super::llvm::fields(ty),
+        _ => (scalar(ty).map(|ty| vec![ty]))
+            .or_else(|| super::gpu::fields(ty))
+            .or_else(|| super::spirv::fields(ty)),
     }
 }
 

@@ -15,6 +15,8 @@ mod llvm;
 mod math;
 mod memref;
 pub(crate) mod mlir19;
+mod nvvm;
+mod rocdl;
 mod scf;
 mod spirv;
 mod tensor;
@@ -52,6 +54,8 @@ const DIALECTS: &[(&str, &[&[OpDef]])] = &[
     ("llvm", llvm::OPS),
     ("math", &[math::OPS]),
     ("memref", memref::OPS),
+    ("nvvm", nvvm::OPS),
+    ("rocdl", rocdl::OPS),
     ("scf", scf::OPS),
     ("spirv", &[spirv::OPS]),
     ("tensor", &[tensor::OPS]),
@@ -68,6 +72,8 @@ const ENUMERATIONS: &[&[&Enum]] = &[
     gpu::MAPPINGS,
     linalg::ENUMERATIONS,
     llvm::ENUMERATIONS,
+    nvvm::ENUMERATIONS,
+    rocdl::ENUMERATIONS,
     spirv::ENUMERATIONS,
     index::ENUMERATIONS,
     vector::ENUMERATIONS,
@@ -102,7 +108,7 @@ pub(crate) fn enumeration(attribute: &str) -> Option<&'static Enum> {
 }
 
 pub(crate) fn record(attribute: &str) -> Option<&'static RecordDef> {
-    gpu::RECORDS.iter().copied().flatten().find(|def| def.name == attribute)
+    gpu::RECORDS.iter().copied().flatten().chain(nvvm::RECORDS).find(|def| def.name == attribute)
 }
 
 /// A type that is only a name.

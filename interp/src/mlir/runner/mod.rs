@@ -60,7 +60,11 @@ impl Body<'_, '_> {
     ) -> Translated<Vec<Reg>> {
         let results = match self.side {
             Side::Host => self.library_function(op, name, args)?,
-            Side::Device => None,
+            Side::Device => self.nvidia_call(op, name, args)?,
+        };
+        let results = match results {
+            None => self.device_library_call(op, name, args)?,
+            found => found,
         };
         results.ok_or_else(|| {
             self.unit.unsupported(op, format!("this call of the external function @{name}"))

@@ -9,6 +9,7 @@ mod function;
 mod global;
 mod intrinsic;
 mod memory;
+pub(super) mod range;
 mod types;
 
 use crate::definition::prelude::*;
@@ -37,17 +38,19 @@ const FAST_MATH_FLAGS: Enum = Enum {
     cases: "none nnan ninf nsz arcp contract afn reassoc",
     storage: Storage::Flags { name: "llvm.fastmath", separator: ", ", all: Some("fast") },
 };
-const FAST_MATH: Property =
+pub(super) const FAST_MATH: Property =
     defaulted("fastmathFlags", Kind::Enum(&FAST_MATH_FLAGS), || FAST_MATH_FLAGS.attr(0));
 
-const DATA: Rule = Rule::Such("a type that LLVM has", |ty| is_compatible(ty) && is_data(ty));
+pub(super) const DATA: Rule =
+    Rule::Such("a type that LLVM has", |ty| is_compatible(ty) && is_data(ty));
 
-const INTEGER: Rule = Rule::Such("a signless integer", Type::is_signless);
-const POINTER: Rule = Rule::Such("an `!llvm.ptr`", |ty| pointer_space(ty).is_some());
-const INT_LANES: Rule = Rule::Such("a signless integer or a flat vector of them", |ty| {
-    has_lanes(ty, Type::is_signless)
-});
-const FLOAT_LANES: Rule =
+pub(super) const INTEGER: Rule = Rule::Such("a signless integer", Type::is_signless);
+pub(super) const POINTER: Rule = Rule::Such("an `!llvm.ptr`", |ty| pointer_space(ty).is_some());
+pub(super) const INT_LANES: Rule =
+    Rule::Such("a signless integer or a flat vector of them", |ty| {
+        has_lanes(ty, Type::is_signless)
+    });
+pub(super) const FLOAT_LANES: Rule =
     Rule::Such("a float or a flat vector of them", |ty| has_lanes(ty, types::is_float));
 const POINTER_LANES: Rule = Rule::Such("an `!llvm.ptr` or a flat vector of them", |ty| {
     has_lanes(ty, |lane| pointer_space(lane).is_some())
@@ -58,11 +61,11 @@ fn has_lanes(ty: &Type, test: fn(&Type) -> bool) -> bool {
     test(if ty.vector_shape().len() == 1 { ty.element() } else { ty })
 }
 
-const fn flag(name: &'static str) -> Property {
+pub(super) const fn flag(name: &'static str) -> Property {
     optional(name, Kind::Unit)
 }
 
 /// A property that tells an optimiser or a debugger something, and is kept without a look inside.
-const fn hint(name: &'static str) -> Property {
+pub(super) const fn hint(name: &'static str) -> Property {
     optional(name, Kind::Any)
 }

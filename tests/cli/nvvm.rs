@@ -1,0 +1,1 @@
+//! Programs that have been lowered to the `nvvm` dialect.
