@@ -22,7 +22,7 @@ const LOG_BYTES: usize = 8192;
 /// The first device, with its context current on this thread.
 pub struct Driver {
     device: sys::CUdevice,
-    module: Option<sys::CUmodule>,
+    modules: Vec<sys::CUmodule>,
 }
 
 impl Driver {
@@ -37,7 +37,7 @@ impl Driver {
             // SAFETY: the driver gave both handles.
             unsafe { result::ctx::set_current(result::primary_ctx::retain(device)?) }?;
             result::ctx::set_limit(CUlimit::CU_LIMIT_PRINTF_FIFO_SIZE, PRINTF_BYTES)?;
-            Ok(Self { device, module: None })
+            Ok(Self { device, modules: Vec::new() })
         };
         open().map_err(|error| unavailable("open a GPU", error))
     }
@@ -56,12 +56,16 @@ impl Driver {
         describe().map_err(|error| unavailable("describe the GPU", error))
     }
 
-    pub fn load(&mut self, ptx: &str) -> Result<(), DeviceError> {
-        if let Some(previous) = self.module.take() {
+    pub fn load(&mut self, texts: &[String]) -> Result<(), DeviceError> {
+        for previous in self.modules.drain(..) {
             // SAFETY: it is loaded, and no kernel runs.
             unsafe { result::module::unload(previous) }
                 .map_err(|error| unavailable("unload a module", error))?;
         }
+        texts.iter().try_for_each(|ptx| self.add_module(ptx))
+    }
+
+    fn add_module(&mut self, ptx: &str) -> Result<(), DeviceError> {
         let text = c_string(ptx.trim_end_matches('\0'))?;
         let (mut module, mut log) = (ptr::null_mut(), vec![0_u8; LOG_BYTES]);
         let mut options = [
@@ -81,15 +85,22 @@ impl Driver {
             )
         };
         status.result().map_err(|error| load_failure(error, &log))?;
-        self.module = Some(module);
+        self.modules.push(module);
         Ok(())
     }
 
     /// Returns the buffers afterwards. The parameters are those that the kernel declares.
     ///
     /// A failure frees nothing, since the process ends with it.
-    pub fn launch(&mut self, mut launch: Launch) -> Result<Vec<Vec<u8>>, DeviceError> {
-        let module = self.module.ok_or(DeviceError::Unavailable("no module is loaded".into()))?;
+    pub fn launch(
+        &mut self,
+        module: usize,
+        mut launch: Launch,
+    ) -> Result<Vec<Vec<u8>>, DeviceError> {
+        let module = *self
+            .modules
+            .get(module)
+            .ok_or(DeviceError::Unavailable("no module is loaded".into()))?;
         // SAFETY: the module is loaded. A driver may put off compiling until here.
         let kernel = unsafe { result::module::get_function(module, c_string(&launch.kernel)?) }
             .map_err(|error| load_failure(error, &[]))?;

@@ -13,6 +13,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use warpdiff_interp::{DeviceError, Launch, Launched, Launcher, Parameter};
 use warpdiff_ir::Source;
@@ -20,7 +21,7 @@ use warpdiff_ir::Source;
 use self::process::Process;
 use self::protocol::Request;
 pub use self::server::serve;
-use crate::ptx::Interface;
+use crate::ptx::{Interface, qualified};
 
 /// The least time that the driver gets to start, or to compile a module.
 const SET_UP_TIME: Duration = Duration::from_secs(60);
@@ -44,16 +45,24 @@ pub fn probe(server: Command) -> Result<Gpu, DeviceError> {
     CudaDevice::open(server, SET_UP_TIME).map(|device| device.gpu)
 }
 
-/// Runs the kernels of one PTX module at a time.
+/// Runs the kernels of the PTX modules that were last loaded.
 pub struct CudaDevice {
     server: Command,
     timeout: Duration,
     gpu: Gpu,
-    ptx: Option<Arc<Source>>,
-    interface: Interface,
+    texts: Vec<String>,
+    kernels: FxHashMap<String, Kernel>,
     /// Absent after a failure, until it is needed again.
     process: Option<Process>,
     module: ModuleState,
+}
+
+struct Kernel {
+    /// A position among the texts.
+    module: usize,
+    symbol: String,
+    /// Of each parameter, in bytes.
+    sizes: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,33 +78,48 @@ impl CudaDevice {
     /// `server` starts a process that calls [`serve`]; `timeout` bounds each launch.
     pub fn open(mut server: Command, timeout: Duration) -> Result<Self, DeviceError> {
         let (process, gpu) = start(&mut server)?;
-        let (interface, process) = (Interface::default(), Some(process));
-        Ok(Self { server, timeout, gpu, ptx: None, interface, process, module: ModuleState::Stale })
+        let ((texts, kernels), process) = (Default::default(), Some(process));
+        Ok(Self { server, timeout, gpu, texts, kernels, process, module: ModuleState::Stale })
     }
 
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
     }
 
-    /// Has the driver compile a module, which takes the place of the previous one.
+    /// Has the driver compile a module, which takes the place of the previous ones.
     pub fn load(&mut self, ptx: &Arc<Source>) -> Result<(), DeviceError> {
-        (self.ptx, self.interface, self.module) = (None, Interface::default(), ModuleState::Stale);
-        let interface = Interface::of(ptx);
-        // The driver would call such a module invalid, which would blame its compiler.
-        if let Some(needed) = interface.capability.filter(|&needed| needed > self.gpu.capability) {
-            let message = format!("code for sm_{needed} cannot run on {}", self.gpu);
-            return Err(DeviceError::Unavailable(message));
-        }
-        self.send_module(ptx)?;
-        (self.ptx, self.interface) = (Some(Arc::clone(ptx)), interface);
-        Ok(())
+        self.replace_modules(&[(None, &ptx.text)])
     }
 
-    fn send_module(&mut self, ptx: &Source) -> Result<(), DeviceError> {
-        let time = self.timeout.max(SET_UP_TIME);
+    /// The same for pairs of a binary's name and its PTX. Kernels are called `BINARY::KERNEL`.
+    pub fn link(&mut self, modules: &[(&str, &str)]) -> Result<(), DeviceError> {
+        let modules: Vec<_> = modules.iter().map(|&(binary, ptx)| (Some(binary), ptx)).collect();
+        self.replace_modules(&modules)
+    }
+
+    fn replace_modules(&mut self, modules: &[(Option<&str>, &str)]) -> Result<(), DeviceError> {
+        (self.kernels, self.module) = (FxHashMap::default(), ModuleState::Stale);
+        let mut kernels = FxHashMap::default();
+        for (module, &(binary, ptx)) in modules.iter().enumerate() {
+            let interface = Interface::of(&Source::new("", ptx));
+            // The driver would call such a module invalid, which would blame its compiler.
+            if let Some(needed) = interface.capability.filter(|&it| it > self.gpu.capability) {
+                let message = format!("code for sm_{needed} cannot run on {}", self.gpu);
+                return Err(DeviceError::Unavailable(message));
+            }
+            for (symbol, sizes) in interface.kernels {
+                let name = binary.map_or(symbol.clone(), |binary| qualified(binary, &symbol));
+                kernels.insert(name, Kernel { module, symbol, sizes });
+            }
+        }
+        self.texts = modules.iter().map(|&(_, ptx)| ptx.to_owned()).collect();
+        self.send_modules().map(|()| self.kernels = kernels)
+    }
+
+    fn send_modules(&mut self) -> Result<(), DeviceError> {
+        let (time, request) = (self.timeout.max(SET_UP_TIME), Request::Load(self.texts.clone()));
         self.with_process(|process| {
-            let answer = process.ask(&Request::Load(ptx.text.clone()), time)?;
-            answer.ok_or_else(|| late("compile the module", time))
+            process.ask(&request, time)?.ok_or_else(|| late("compile the module", time))
         })
         .map(|()| self.module = ModuleState::Fresh)
     }
@@ -116,7 +140,9 @@ impl CudaDevice {
         }
         outcome
     }
+}
 
+impl Kernel {
     /// The driver cannot check this: it reads as many parameters and bytes as the kernel declares.
     fn fits(&self, launch: &Launch) -> bool {
         let fits = |(parameter, &size): (&Parameter, &usize)| match *parameter {
@@ -125,9 +151,8 @@ impl CudaDevice {
                 size == size_of::<u64>() && buffer < launch.buffers.len()
             }
         };
-        self.interface.kernels.get(&launch.kernel).is_some_and(|sizes| {
-            sizes.len() == launch.parameters.len() && launch.parameters.iter().zip(sizes).all(fits)
-        })
+        self.sizes.len() == launch.parameters.len()
+            && launch.parameters.iter().zip(&self.sizes).all(fits)
     }
 }
 
@@ -140,21 +165,23 @@ impl Launcher for CudaDevice {
     }
 
     fn parameter_sizes(&self, kernel: &str) -> Option<Vec<usize>> {
-        self.interface.kernels.get(kernel).cloned()
+        self.kernels.get(kernel).map(|kernel| kernel.sizes.clone())
     }
 
     fn launch(&mut self, launch: Launch) -> Result<Launched, DeviceError> {
         let (kernel, time) = (launch.kernel.clone(), self.timeout);
-        let ptx = self.ptx.clone().filter(|_| self.fits(&launch)).ok_or_else(|| {
+        let found = self.kernels.get(&kernel).filter(|it| it.fits(&launch)).ok_or_else(|| {
             DeviceError::Unavailable(format!(
                 "no kernel `{kernel}` with these parameters is loaded"
             ))
         })?;
+        let request =
+            Request::Launch(found.module, Launch { kernel: found.symbol.clone(), ..launch });
         if self.module == ModuleState::Stale {
-            self.send_module(&ptx)?;
+            self.send_modules()?;
         }
         self.module = ModuleState::Used;
-        self.with_process(|process| match process.ask(&Request::Launch(launch), time)? {
+        self.with_process(|process| match process.ask(&request, time)? {
             Some(buffers) => Ok(Launched { buffers, printed: process.take_printed()? }),
             None => Err(DeviceError::TimedOut(format!("`{kernel}` still ran after {time:?}"))),
         })

@@ -14,10 +14,10 @@ use warpdiff_interp::Launch;
 pub enum Request {
     /// Gives a [`Gpu`](super::Gpu).
     Describe,
-    /// Takes PTX text, and gives nothing.
-    Load(String),
-    /// Gives the buffers afterwards.
-    Launch(Launch),
+    /// Takes the PTX text of each module, and gives nothing.
+    Load(Vec<String>),
+    /// Takes the position of the kernel's module, and gives the buffers afterwards.
+    Launch(usize, Launch),
 }
 
 pub fn send(mut stream: impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -33,8 +33,10 @@ fn answer_requests() -> io::Result<()> {
         match (request, &mut driver) {
             (_, Err(error)) => send(&socket, &Err::<(), _>(error)),
             (Request::Describe, Ok(driver)) => send(&socket, &driver.describe()),
-            (Request::Load(ptx), Ok(driver)) => send(&socket, &driver.load(&ptx)),
-            (Request::Launch(launch), Ok(driver)) => send(&socket, &driver.launch(launch)),
+            (Request::Load(texts), Ok(driver)) => send(&socket, &driver.load(&texts)),
+            (Request::Launch(module, launch), Ok(driver)) => {
+                send(&socket, &driver.launch(module, launch))
+            }
         }?;
     }
     Ok(())

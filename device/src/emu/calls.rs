@@ -54,12 +54,11 @@ impl<'a> Translator<'_, 'a> {
     /// Compares the address with that of each function that takes such arguments.
     fn call_through(&mut self, target: Reg, args: &[Operand<'a>], results: &[Operand<'a>]) {
         let done = self.code.block();
-        for (at, function) in self.module.defined.iter().enumerate() {
+        for &(callee, function) in self.module.defined {
             let words = (self.pass(args, &function.params), self.pass(results, &function.results));
             let ((Ok(args), Ok(results)), None) = (words, &function.launch_bounds) else {
                 continue;
             };
-            let callee = FunctionId(at);
             let chosen = self.code.compare_with(Relations::EQ, target, function_address(callee));
             let (call, next) = (self.code.block(), self.code.block());
             self.code.branch(chosen, call, next);

@@ -24,6 +24,7 @@ mod synchronize;
 mod values;
 mod variables;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -37,12 +38,48 @@ use crate::ptx;
 
 /// Translates every kernel, function and variable of a PTX module.
 pub fn load(source: &Arc<Source>) -> Result<Program, Error> {
-    let syntax = ptx::parse(source)?;
+    let mut program = empty_program(source);
+    append(&mut program, 0..source.text.len()).map(|()| program)
+}
+
+/// Translates pairs of a binary's name and its PTX. Each module has a namespace of its own, and its
+/// kernels are called `BINARY::KERNEL`. The program's source, called `name`, is the texts in a row.
+pub fn link(name: &str, modules: &[(&str, &str)]) -> Result<Program, Error> {
+    let (mut text, mut ranges) = (String::new(), Vec::new());
+    for (_, ptx) in modules {
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+        let start = text.len();
+        text.push_str(ptx.trim_end_matches('\0'));
+        ranges.push(start..text.len());
+    }
+    let mut program = empty_program(&Source::new(name, text));
+    for ((binary, _), bytes) in modules.iter().zip(ranges) {
+        let first = program.functions.len();
+        append(&mut program, bytes)?;
+        for kernel in program.functions[first..].iter_mut().filter(|it| it.launch_bounds.is_some())
+        {
+            kernel.name = ptx::qualified(binary, &kernel.name);
+        }
+    }
+    Ok(program)
+}
+
+fn empty_program(source: &Arc<Source>) -> Program {
+    Program { source: Arc::clone(source), functions: Vec::new(), globals: Vec::new() }
+}
+
+/// Adds the module that lies in these bytes of the program's source.
+fn append(program: &mut Program, bytes: Range<usize>) -> Result<(), Error> {
+    let Program { source, functions, globals } = program;
+    let syntax = ptx::parse(source, bytes)?;
     let (defined, declared): (Vec<_>, Vec<_>) =
         syntax.functions.iter().partition(|function| function.body.is_some());
+    let defined: Vec<_> = (functions.len()..).map(FunctionId).zip(defined).collect();
     let mut callees = FxHashMap::default();
-    for (at, &syntax) in defined.iter().enumerate() {
-        if callees.insert(syntax.name, Callee { syntax, id: Some(FunctionId(at)) }).is_some() {
+    for &(id, syntax) in &defined {
+        if callees.insert(syntax.name, Callee { syntax, id: Some(id) }).is_some() {
             let problem = invalid(format!("`{}` is defined twice", syntax.name));
             return Err(problem.at(source, syntax.loc));
         }
@@ -51,23 +88,23 @@ pub fn load(source: &Arc<Source>) -> Result<Program, Error> {
         callees.entry(syntax.name).or_insert(Callee { syntax, id: None });
     }
 
-    let (globals, symbols) = <_>::default();
-    let mut module = Module { source, globals, symbols, defined: &defined, callees };
+    let mut module =
+        Module { source, globals, symbols: <_>::default(), defined: &defined, callees };
     for variable in &syntax.variables {
         module.declare_variable(variable).map_err(|problem| problem.at(source, variable.loc))?;
     }
-    let functions = defined.iter().map(|function| Translator::translate(&mut module, function));
-    let functions = functions.collect::<Result<_, _>>()?;
-    Ok(Program { source: Arc::clone(source), functions, globals: module.globals })
+    for (_, function) in &defined {
+        functions.push(Translator::translate(&mut module, function)?);
+    }
+    Ok(())
 }
 
 /// What the functions of a module share.
 struct Module<'a> {
     source: &'a Arc<Source>,
-    globals: Vec<Global>,
+    globals: &'a mut Vec<Global>,
     symbols: FxHashMap<&'a str, Symbol<'a>>,
-    /// In the order of their ids.
-    defined: &'a [&'a ptx::Function<'a>],
+    defined: &'a [(FunctionId, &'a ptx::Function<'a>)],
     callees: FxHashMap<&'a str, Callee<'a>>,
 }
 

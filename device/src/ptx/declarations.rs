@@ -1,5 +1,6 @@
 //! Parses a module: its header, variables and the heads of its functions.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use warpdiff_interp::code::LaunchBounds;
@@ -9,8 +10,8 @@ use super::lexer::Token;
 use super::parser::{Parser, Result};
 use super::{Extent, Function, Initial, Literal, Module, StateSpace, Type, Variable};
 
-pub fn parse(source: &Arc<Source>) -> Result<Module<'_>> {
-    let mut parser = Parser::new(source);
+pub fn parse(source: &Arc<Source>, bytes: Range<usize>) -> Result<Module<'_>> {
+    let mut parser = Parser::new(source, bytes);
     parser.header()?;
     let mut module = Module { variables: Vec::new(), functions: Vec::new() };
     while parser.token != Token::End {

@@ -20,7 +20,8 @@ pub struct Interface {
 
 impl Interface {
     pub fn of(source: &Arc<Source>) -> Self {
-        let (mut parser, mut interface) = (Parser::new(source), Self::default());
+        let (mut parser, mut interface) =
+            (Parser::new(source, 0..source.text.len()), Self::default());
         while parser.token != Token::End {
             if parser.eat_directive("target") {
                 let names = parser.separated(Parser::word).unwrap_or_default();

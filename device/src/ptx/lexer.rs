@@ -36,10 +36,10 @@ pub struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str, line: u32) -> Self {
         // PTX that was cut out of a binary keeps its C terminator.
         let rest = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
-        Self { rest, loc: Loc { line: 1, column: 1 } }
+        Self { rest, loc: Loc { line, column: 1 } }
     }
 
     pub fn next_token(&mut self) -> (Token<'a>, Loc) {

@@ -15,6 +15,11 @@ pub use declarations::parse;
 pub use interface::Interface;
 pub use types::{Kind, Type};
 
+/// What a kernel is called among those of several modules.
+pub fn qualified(binary: &str, kernel: &str) -> String {
+    format!("{binary}::{kernel}")
+}
+
 pub struct Module<'a> {
     pub variables: Vec<Variable<'a>>,
     pub functions: Vec<Function<'a>>,

@@ -1,5 +1,6 @@
 //! A cursor over the tokens, and the pieces that declarations and instructions share.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use warpdiff_ir::{Error, Loc, Place, Source};
@@ -17,8 +18,10 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(source: &'a Arc<Source>) -> Self {
-        let mut lexer = Lexer::new(&source.text);
+    /// Reads the module that takes these whole lines of the source.
+    pub fn new(source: &'a Arc<Source>, bytes: Range<usize>) -> Self {
+        let line = 1 + source.text[..bytes.start].matches('\n').count() as u32;
+        let mut lexer = Lexer::new(&source.text[bytes], line);
         let (token, loc) = lexer.next_token();
         Self { source, lexer, token, loc }
     }

@@ -1,6 +1,7 @@
 //! What the reader accepts, and what it says about the rest.
 
 use warpdiff_device::emu;
+use warpdiff_interp::{Launch, Options, Parameter, run_kernel};
 use warpdiff_ir::{Error, ErrorKind, Source};
 
 use crate::formula::Random;
@@ -122,4 +123,30 @@ fn damaged_text_is_read_or_refused_within_the_file() {
             assert!(lines.contains(&(error.place.loc.line as usize)), "{error}\n{text}");
         }
     }
+}
+
+#[test]
+fn linked_modules_keep_their_names_apart() {
+    let module = |value: u8, last: &str| {
+        format!(
+            "{HEADER}.global .u8 value = {value};
+            .func (.reg .b16 d) get() {{ ld.global.u8 d, [value]; }}
+            .entry put(.param .u64 to) {{
+                .reg .b64 p; .reg .b16 v; ld.param.u64 p, [to]; call (v), get; st.u8 [p], v;
+            {last} }}\0"
+        )
+    };
+    let program = emu::link("all", &[("a", &module(5, "")), ("b", &module(7, ""))]).unwrap();
+    for (kernel, value) in [("a::put", 5), ("b::put", 7)] {
+        let launch = Launch {
+            kernel: kernel.into(),
+            shape: Kernel::new(1, "").shape,
+            parameters: vec![Parameter::Pointer { buffer: 0, offset: 0 }],
+            buffers: vec![vec![0]],
+        };
+        assert_eq!(run_kernel(&program, launch, &Options::default()).unwrap().buffers, [[value]]);
+    }
+    let broken = emu::link("all", &[("a", &module(5, "")), ("b", &module(7, "typo;"))]);
+    let place = broken.unwrap_err().place;
+    assert!(place.source.text.lines().nth(place.loc.line as usize - 1).unwrap().contains("typo"));
 }

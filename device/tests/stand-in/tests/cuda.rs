@@ -55,6 +55,17 @@ fn assert_fails<T>(outcome: Result<T, DeviceError>, kind: fn(String) -> DeviceEr
 }
 
 #[test]
+fn each_linked_module_has_its_own_kernels() {
+    let mut device = CudaDevice::open(server(), PATIENCE).unwrap();
+    let idle = ".version 8.0\n.target sm_80\n.address_size 64\n.entry bump() { ret; }";
+    device.link(&[("idle", idle), ("busy", KERNELS)]).unwrap();
+    assert_eq!(device.parameter_sizes("bump"), None);
+    device.launch(launch("idle::bump", 1)).unwrap();
+    let launched = device.launch(Launch { kernel: "busy::bump".into(), ..bump(1) }).unwrap();
+    assert_eq!(launched.buffers[1], [1, 12, 13, 4]);
+}
+
+#[test]
 fn probing_names_the_device() {
     let gpu = probe(server()).unwrap();
     assert_eq!((gpu.name.as_str(), gpu.capability), (DEVICE_NAME, 90));
