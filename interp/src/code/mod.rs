@@ -24,7 +24,7 @@ pub(crate) use host_op::{Home, HostOp, IntStyle, KernelArg, LaunchOp, Piece, Wor
 pub(crate) use liveness::Liveness;
 pub use op::{
     Address, Atomic, BlockId, Convergence, Group, Index, Label, LoadRole, Op, Phase, Query, Scope,
-    Space, Term, Traced, Wait,
+    Space, Spaces, Term, Traced, Wait,
 };
 pub(crate) use op::{Instruction, Terminator};
 pub(crate) use region::Region;

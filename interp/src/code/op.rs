@@ -132,6 +132,13 @@ pub enum Op {
     Synchronise {
         group: Reg,
     },
+    /// Adds `spaces` to what the block's next barrier orders if it `releases`, and to what its last
+    /// one ordered if it `acquires`. See [`Wait::PartialBarrier`].
+    Fence {
+        spaces: Spaces,
+        releases: bool,
+        acquires: bool,
+    },
     /// Stops the run as `unsupported`.
     UnsupportedIf {
         condition: Reg,
@@ -208,6 +215,30 @@ impl Space {
             Self::Private => 1 << 47..1 << 48,
             Self::Global => 1 << 48..u64::MAX,
         }
+    }
+}
+
+/// Some of the spaces that threads share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spaces {
+    pub global: bool,
+    pub workgroup: bool,
+}
+
+impl Spaces {
+    pub const NONE: Self = Self { global: false, workgroup: false };
+    pub const GLOBAL: Self = Self { global: true, workgroup: false };
+    pub const WORKGROUP: Self = Self { global: false, workgroup: true };
+    pub const ALL: Self = Self { global: true, workgroup: true };
+
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        Self { global: self.global | other.global, workgroup: self.workgroup | other.workgroup }
+    }
+
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        Self { global: self.global & other.global, workgroup: self.workgroup & other.workgroup }
     }
 }
 
@@ -357,12 +388,26 @@ pub enum Wait {
     /// All threads that have not exited are at a barrier. Orders their memory accesses. If it is
     /// `aligned`, the lanes of one subgroup must all be at the same one.
     Barrier { aligned: bool },
+    /// A `Barrier` that is not aligned, and orders only the accesses to these spaces and to those
+    /// that the fences around it name.
+    PartialBarrier { orders: Spaces },
     /// All lanes in `members`, a bit mask, that have not exited are here. They then run the next
     /// instructions together, so these can be a `Permute` or a `Reduce`.
     Exchange { members: Reg },
     /// All lanes in `members` that have not exited are at a wait of this kind. Orders their
     /// memory accesses.
     SubgroupBarrier { members: Reg },
+}
+
+impl Wait {
+    /// What it orders, if it is a barrier of the whole block.
+    pub(crate) fn barrier(self) -> Option<Spaces> {
+        match self {
+            Self::Barrier { .. } => Some(Spaces::ALL),
+            Self::PartialBarrier { orders } => Some(orders),
+            Self::Exchange { .. } | Self::SubgroupBarrier { .. } => None,
+        }
+    }
 }
 
 impl Op {
@@ -428,6 +473,7 @@ impl Op {
             | Self::Reduce { value: reg, .. } => visit(*reg),
             Self::Query { .. }
             | Self::Parallel(_)
+            | Self::Fence { .. }
             | Self::SaveStack { .. }
             | Self::Require(_)
             | Self::FirstActive { .. } => {}

@@ -214,6 +214,10 @@ impl<'p> Machine<'p> {
             }
             Op::Dot { dst, start, pairs } => self.dot(world, [*dst, *start], pairs, site),
             Op::Synchronise { group } => self.synchronise(world, *group, site),
+            Op::Fence { spaces, releases, acquires } => {
+                world.memory.fence(*spaces, *releases, *acquires);
+                Ok(())
+            }
             Op::UnsupportedIf { condition, message } => {
                 if self.registers.true_lanes(*condition, &self.active).is_empty() {
                     return Ok(());

@@ -6,7 +6,7 @@ use warpdiff_ir::Error;
 
 use super::Machine;
 use super::schedule::{State, Strand};
-use crate::code::{BlockId, Reg, Terminator, Wait};
+use crate::code::{BlockId, Reg, Spaces, Terminator, Wait};
 use crate::mask::{Mask, set_bits};
 use crate::world::{Site, Step, World};
 use crate::{Fault, FaultKind, Stop};
@@ -31,7 +31,7 @@ impl Machine<'_> {
     ) -> Step {
         let here = self.active.mask;
         let is_over = match until {
-            Wait::Barrier { .. } => here == self.alive,
+            Wait::Barrier { .. } | Wait::PartialBarrier { .. } => here == self.alive,
             Wait::Exchange { members } | Wait::SubgroupBarrier { members } => {
                 self.check_members(world, members, site)?;
                 self.served(members, here, here) == here
@@ -42,7 +42,8 @@ impl Machine<'_> {
             return self.switch(world);
         }
         match until {
-            Wait::Barrier { .. } => world.memory.barrier(site)?,
+            Wait::Barrier { .. } => world.memory.barrier(Spaces::ALL, site)?,
+            Wait::PartialBarrier { orders } => world.memory.barrier(orders, site)?,
             Wait::SubgroupBarrier { members } => self.order_members(world, members, here),
             Wait::Exchange { .. } => {}
         }
@@ -141,10 +142,11 @@ impl Machine<'_> {
     /// Lets go the waiting lanes whose partners have arrived, and gives whether there were any.
     pub(super) fn release_waiting(&mut self, world: &mut World<'_>) -> Step<bool> {
         let waiters = self.waiters();
-        let at_barriers = lanes_waiting(&waiters, |until| matches!(until, Wait::Barrier { .. }));
+        let at_barriers = lanes_waiting(&waiters, |until| until.barrier().is_some());
         if at_barriers == self.alive {
             self.check_alignment(world, &waiters)?;
-            world.memory.barrier(waiters[0].site)?;
+            let orders = waiters.iter().filter_map(|waiter| waiter.until.barrier());
+            world.memory.barrier(orders.fold(Spaces::ALL, Spaces::and), waiters[0].site)?;
             waiters.iter().for_each(|waiter| self.release(waiter, waiter.mask));
             return Ok(true);
         }
@@ -154,7 +156,7 @@ impl Machine<'_> {
         let mut released = false;
         for waiter in &waiters {
             let (members, present) = match waiter.until {
-                Wait::Barrier { .. } => continue,
+                Wait::Barrier { .. } | Wait::PartialBarrier { .. } => continue,
                 Wait::Exchange { members } => (members, waiter.mask),
                 Wait::SubgroupBarrier { members } => (members, at_subgroup_barriers),
             };

@@ -82,7 +82,8 @@ impl Allocation {
 impl Memory<'_> {
     pub fn load(&mut self, access: Access, role: LoadRole) -> Step<Tagged> {
         let spot = self.locate(access, Intent::Read)?;
-        let (bytes, clock, watched) = (access.ty.bytes(), self.clock, self.is_watched());
+        let (bytes, clock, watched) =
+            (access.ty.bytes(), self.clock_at(spot.start), self.is_watched());
         let is_compiled = self.settings.is_compiled();
         let page = self.page(spot, bytes);
         let bits = page.bits(spot.in_page(), bytes) & access.ty.mask();
@@ -233,7 +234,8 @@ impl Memory<'_> {
         class: WriteClass,
         is_defined: bool,
     ) -> WriteOutcome {
-        let (clock, watched, agent) = (self.clock, self.is_watched(), self.agent(access.lane));
+        let (clock, watched, agent) =
+            (self.clock_at(spot.start), self.is_watched(), self.agent(access.lane));
         let (allocation, _) = self.allocation(spot);
         if let Some(writers) = &mut allocation.writers {
             writers.insert(access.address, (access.site, agent));

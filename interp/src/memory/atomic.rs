@@ -59,7 +59,7 @@ impl Memory<'_> {
         let AtomicRequest { op, operand, .. } = request;
         let intent = if matches!(op, AtomicOp::Read) { Intent::Read } else { Intent::Update };
         let spot = self.locate(access, intent)?;
-        let (settings, ty, clock) = (self.settings, access.ty, self.clock);
+        let (settings, ty, clock) = (self.settings, access.ty, self.clock_at(spot.start));
         let context = settings.context(access.site);
         let bits = self.page(spot, ty.bytes()).bits(spot.in_page(), ty.bytes()) & ty.mask();
         let mut old = Tagged { bits, tag: self.tag_at(spot, access) };

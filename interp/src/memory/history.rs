@@ -11,7 +11,7 @@ use super::Memory;
 use super::access::{Access, Spot};
 use super::allocation::space_of;
 use super::ordering::{Moment, Ordering};
-use crate::code::Cause;
+use crate::code::{Cause, Space};
 use crate::tag::Poison;
 use crate::world::{Settings, Site, Step};
 use crate::{Agent, Fault, FaultKind, Witness};
@@ -121,13 +121,13 @@ impl History {
             |groups: &[Group]| groups.iter().map(|group| group.entries.len() as u64).sum::<u64>();
         self.entries -= count(groups);
 
-        let mut rivals = Vec::new();
+        let (mut rivals, space) = (Vec::new(), space_of(word * 8));
         let conflicts = |group: &Group| group.footprint.conflicts_with(footprint, is_compiled);
         for group in groups.iter_mut().filter(|group| conflicts(group)) {
-            group.forget(ordering);
+            group.forget(ordering, space);
             let kind = group.footprint.kind;
             let fed = is_compiled && kind == Kind::Read { feeds_collective: true };
-            let (lane, space) = (entry.moment.lane.into(), space_of(word * 8));
+            let lane = entry.moment.lane.into();
             let unordered = group
                 .entries
                 .iter()
@@ -156,7 +156,7 @@ impl History {
         let known = groups.iter().position(|group| group.footprint == footprint);
         let mut group =
             known.map_or(Group { footprint, entries: Vec::new() }, |at| groups.remove(at));
-        group.add(entry, ordering);
+        group.add(entry, ordering, space);
         groups.push(group);
         self.entries += count(groups);
         self.peak = self.peak.max(self.entries);
@@ -166,20 +166,20 @@ impl History {
 
 impl Group {
     /// Drops the entries that nothing can race with, or that another stands for.
-    fn forget(&mut self, ordering: &Ordering) {
+    fn forget(&mut self, ordering: &Ordering, space: Space) {
         self.entries.retain(|entry| !ordering.is_retired(entry.moment));
         self.entries.dedup_by(|later, earlier| {
-            ordering.is_before_barrier(later.moment) && ordering.is_before_barrier(earlier.moment)
+            [later, earlier].iter().all(|entry| ordering.is_before_barrier(entry.moment, space))
         });
     }
 
-    fn add(&mut self, entry: Entry, ordering: &Ordering) {
+    fn add(&mut self, entry: Entry, ordering: &Ordering, space: Space) {
         // Tidying only when the list is full keeps a loop's repeats bounded at constant cost each.
         if self.entries.len() == self.entries.capacity() {
             self.entries
                 .sort_unstable_by_key(|entry| (entry.moment.time, entry.moment, entry.site));
             self.entries.dedup_by_key(|entry| (entry.moment, entry.site));
-            self.forget(ordering);
+            self.forget(ordering, space);
             self.entries.reserve_exact(self.entries.len().max(1));
         }
         self.entries.push(entry);
@@ -217,10 +217,18 @@ impl Memory<'_> {
         for (rival_kind, rival) in rivals {
             let race = || {
                 let element = allocation.element_at(spot.offset);
-                let message = format!("nothing orders these two accesses to {element}");
-                Fault::new(FaultKind::DataRace, message, witness(settings, kind, entry))
-                    .and(witness(settings, rival_kind, rival))
-                    .at_element(element)
+                let mut message = format!("nothing orders these two accesses to {element}");
+                let space = space_of(spot.start);
+                let barrier = ordering.barrier_leaving_out(rival.moment, space);
+                if barrier.is_some() {
+                    let space = if space == Space::Global { "global" } else { "workgroup" };
+                    message += &format!(": the barrier between them does not order {space} memory");
+                }
+                let fault =
+                    Fault::new(FaultKind::DataRace, message, witness(settings, kind, entry))
+                        .and(witness(settings, rival_kind, rival));
+                let barrier = barrier.map(|site| settings.witness(site, "the barrier", None));
+                barrier.into_iter().fold(fault, Fault::and).at_element(element)
             };
             let sides = [(kind, entry), (rival_kind, rival)];
             let load = sides.iter().find(|(kind, _)| kind.is_read()).map(|(_, load)| load);

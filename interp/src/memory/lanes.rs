@@ -81,8 +81,8 @@ impl Memory<'_> {
     /// The allocation of the first lane, if it is an ordinary one.
     fn target(&mut self, batch: &Batch<'_>, writes: bool) -> Result<Target<'_>, usize> {
         let first = batch.span.start;
-        let (clock, on_device) = (self.is_watched().then_some(self.clock), self.block.is_some());
-        let start = start_of(batch.addresses[first]);
+        let (start, on_device) = (start_of(batch.addresses[first]), self.block.is_some());
+        let clock = self.is_watched().then(|| self.clock_at(start));
         let (allocation, base) = find(&mut self.allocations, self.base, start).ok_or(first)?;
         let is_live = match &allocation.live_lanes {
             Some(live) => (*batch.mask - **live).is_empty(),

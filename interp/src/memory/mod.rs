@@ -6,6 +6,7 @@
 mod access;
 mod allocation;
 mod atomic;
+mod barrier;
 mod counters;
 mod history;
 mod inspect;
@@ -32,7 +33,7 @@ use scramble::Scrambling;
 pub(crate) use shadow::TICK;
 use shadow::{Clock, END_OF_TIME};
 
-use crate::code::{Home, Phase, Space};
+use crate::code::{Home, Phase, Space, Spaces};
 use crate::mask::Mask;
 use crate::tag::Fold;
 use crate::world::{Lessons, Settings, Site, Step};
@@ -57,6 +58,10 @@ pub(crate) struct Memory<'r> {
     private_count: u64,
     used_bytes: u64,
     clock: Clock,
+    /// The spaces whose barrier interval began before the clock's.
+    lag: barrier::Lag,
+    /// What fences add to the present block's next barrier.
+    fenced: Spaces,
     time_limit: u64,
     /// When each of the host's open parallel loops began.
     host_loops: Vec<u64>,
@@ -79,6 +84,7 @@ pub(crate) struct Memory<'r> {
 pub(crate) struct SuspendedBlock {
     allocations: Vec<Allocation>,
     private_count: u64,
+    fenced: Spaces,
     ordering: Option<ordering::Suspended>,
 }
 
@@ -115,6 +121,8 @@ impl<'r> Memory<'r> {
             private_count: 0,
             used_bytes: 0,
             clock: Clock::START,
+            lag: barrier::Lag::default(),
+            fenced: Spaces::NONE,
             time_limit: END_OF_TIME,
             host_loops: Vec::new(),
             block: None,
@@ -159,6 +167,7 @@ impl<'r> Memory<'r> {
 
     fn tick(&mut self, site: Site) -> Step<u64> {
         self.clock.interval += TICK;
+        self.lag = barrier::Lag::default();
         if self.clock.interval >= self.time_limit - TICK {
             let message = "the race detector's clock has run out".to_owned();
             return Err(self.settings.limit(Limit::Steps, site, message));
@@ -186,7 +195,7 @@ impl<'r> Memory<'r> {
 
     pub fn begin_block(&mut self, block: [u32; 3], size: [u32; 3], site: Site) -> Step {
         self.clock.block = self.tick(site)?;
-        self.block = Some((block, size));
+        (self.block, self.fenced) = (Some((block, size)), Spaces::NONE);
         if let Some(ordering) = &mut self.ordering {
             ordering.begin_block(block, self.settings.options.subgroup_size as usize);
         }
@@ -208,6 +217,7 @@ impl<'r> Memory<'r> {
         SuspendedBlock {
             allocations: starts.filter_map(|start| self.allocations.remove(&start)).collect(),
             private_count: std::mem::take(&mut self.private_count),
+            fenced: self.fenced,
             ordering: self.ordering.as_mut().map(Ordering::suspend_block),
         }
     }
@@ -216,7 +226,7 @@ impl<'r> Memory<'r> {
     pub fn resume_block(&mut self, block: SuspendedBlock) {
         self.block_local = block.allocations.iter().map(|allocation| allocation.start).collect();
         self.allocations.extend(block.allocations.into_iter().map(|it| (it.start, it)));
-        self.private_count = block.private_count;
+        (self.private_count, self.fenced) = (block.private_count, block.fenced);
         if let Some((ordering, own)) = self.ordering.as_mut().zip(block.ordering) {
             ordering.resume_block(own);
         }
@@ -239,11 +249,6 @@ impl<'r> Memory<'r> {
 
     pub fn is_in_host_loop(&self) -> bool {
         !self.host_loops.is_empty()
-    }
-
-    pub fn barrier(&mut self, site: Site) -> Step {
-        self.ordering.iter_mut().for_each(Ordering::barrier);
-        self.tick(site).map(drop)
     }
 
     pub fn charge(&mut self, bytes: u64, site: Site) -> Step {

@@ -9,8 +9,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::allocation::space_of;
-use crate::code::{Phase, Space};
+use super::barrier::Lag;
+use crate::code::{Phase, Space, Spaces};
 use crate::mask::MAX_LANES;
+use crate::world::Site;
 
 /// The `index`th op, from 1, of a chain of ops that are ordered among themselves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -80,6 +82,8 @@ type Loops = Vec<(Phase, Range<u64>)>;
 #[derive(Default)]
 struct InBlock {
     barrier_time: u64,
+    barrier_site: Option<Site>,
+    lag: Lag,
     /// For a pair of lanes, until when the second's accesses come before the first's next.
     synchronised: FxHashMap<(u16, u16), u64>,
     /// The same, but only for loads that fed a collective.
@@ -126,7 +130,7 @@ impl Ordering {
     }
 
     pub(super) fn begin_block(&mut self, block: [u32; 3], subgroup_size: usize) {
-        self.barrier();
+        self.barrier(Spaces::ALL, None);
         (self.block, self.subgroup_size) = (block, subgroup_size);
         self.local.acquired_by_block = Acquired::default();
         self.local.loops.clear();
@@ -143,14 +147,21 @@ impl Ordering {
         self.releases.extend(releases);
     }
 
-    pub(super) fn barrier(&mut self) {
+    pub(super) fn barrier(&mut self, spaces: Spaces, site: Option<Site>) {
         self.time += 1;
-        self.local.barrier_time = self.time;
-        self.local.synchronised.clear();
-        self.local.consumed.clear();
+        self.local.lag = self.local.lag.past(spaces, self.local.barrier_time);
+        (self.local.barrier_time, self.local.barrier_site) = (self.time, site);
+        if spaces == Spaces::ALL {
+            self.local.synchronised.clear();
+            self.local.consumed.clear();
+        }
         for (_, acquired) in self.local.acquired_by_lane.drain() {
             join(&mut self.local.acquired_by_block, &acquired);
         }
+    }
+
+    pub(super) fn widen_barrier(&mut self, spaces: Spaces) {
+        self.local.lag = self.local.lag.without(spaces);
     }
 
     /// A phase of a parallel loop in these lanes or, without any, on the host.
@@ -281,9 +292,15 @@ impl Ordering {
             && self.host_loops.first().is_none_or(|(_, open)| earlier.time < open.start)
     }
 
-    pub(super) fn is_before_barrier(&self, earlier: Moment) -> bool {
+    pub(super) fn is_before_barrier(&self, earlier: Moment, space: Space) -> bool {
         (earlier.op, earlier.block) == (self.op, self.block)
-            && earlier.time < self.local.barrier_time
+            && earlier.time < self.local.lag.of(space).unwrap_or(self.local.barrier_time)
+    }
+
+    /// The latest barrier, if it follows `earlier` but none that does orders `space`.
+    pub(super) fn barrier_leaving_out(&self, earlier: Moment, space: Space) -> Option<Site> {
+        let has_passed = self.is_before_barrier(earlier, Space::Private);
+        self.local.barrier_site.filter(|_| has_passed && !self.is_before_barrier(earlier, space))
     }
 
     pub(super) fn is_before(
@@ -304,7 +321,7 @@ impl Ordering {
             };
             earlier.block == self.block
                 && (earlier.lane == lane
-                    || earlier.time < self.local.barrier_time
+                    || self.is_before_barrier(earlier, space)
                     || covered(&self.local.synchronised)
                     || (fed_collective && covered(&self.local.consumed)))
         };
