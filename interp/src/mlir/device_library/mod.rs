@@ -1,19 +1,73 @@
 //! The libraries that lowered code calls.
 
-use warpdiff_ir::{Op, Value};
+use warpdiff_ir::{LlvmType, Op, Type, Value};
 
-use super::Translated;
 use super::body::Body;
-use crate::code::Reg;
+use super::{Translated, types};
+use crate::FaultKind;
+use crate::c_math::{Function, Param, Signature};
+use crate::code::{Cause, Reg, Ty};
 
 impl Body<'_, '_> {
     /// The results of the call, if a library has this name.
     pub(super) fn device_library_call(
         &mut self,
-        _op: &Op,
-        _name: &str,
-        _args: &[Value],
+        op: &Op,
+        name: &str,
+        args: &[Value],
     ) -> Translated<Option<Vec<Reg>>> {
-        Ok(None)
+        let Some(function) = Function::named(name) else { return Ok(None) };
+        let call = Call { op, name, args };
+        self.call_as(&call, &function.signature, |body, args| function.emit(&mut body.b, args))
+    }
+
+    /// Appends `definition`, or a fault if the call's types are not those that it has.
+    fn call_as(
+        &mut self,
+        &Call { op, name, args }: &Call,
+        defined: &Signature,
+        definition: impl FnOnce(&mut Self, &[Reg]) -> Vec<Reg>,
+    ) -> Translated<Option<Vec<Reg>>> {
+        let fit = |values: &[Value], params: &[Param]| {
+            values.iter().map(|&value| param(self.ty(value))).eq(params.iter().copied().map(Some))
+        };
+        if fit(args, &defined.params) && fit(&op.results, defined.result.as_slice()) {
+            return Ok(Some(definition(self, &self.all_regs(args))));
+        }
+        let [params, result] = [args, &op.results].map(|values| {
+            values.iter().map(|&value| self.ty(value).to_string()).collect::<Vec<_>>().join(", ")
+        });
+        let result = if result.is_empty() { "()" } else { &result };
+        let message = format!(
+            "this calls `{name}` as `({params}) -> {result}`, but its library defines it as \
+             `{defined}`"
+        );
+        let always = self.b.constant(Ty::BOOL, 1);
+        self.b.fault_if(always, FaultKind::Crash, message);
+        let mut results = Vec::new();
+        for &result in &op.results {
+            let fields = self.fields_of(op, result)?;
+            results.extend(fields.into_iter().map(|ty| self.poison(ty, Cause::Declared)));
+        }
+        Ok(Some(results))
+    }
+}
+
+struct Call<'a> {
+    op: &'a Op,
+    name: &'a str,
+    args: &'a [Value],
+}
+
+fn param(ty: &Type) -> Option<Param> {
+    if let Some(LlvmType::Pointer { space }) = ty.as_llvm() {
+        // The spaces from 7 on hold AMD's buffer descriptors.
+        return (*space < 7).then_some(Param::Pointer);
+    }
+    types::small_float(ty).is_none().then_some(())?;
+    match *ty.vector_shape() {
+        [] => types::scalar(ty).map(Param::Scalar),
+        [lanes] => Some(Param::Vector(lanes as usize, types::scalar(ty.element())?)),
+        _ => None,
     }
 }
