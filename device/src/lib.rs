@@ -1,5 +1,6 @@
 //! Where compiled code runs. Internal to warpdiff: not a stable interface.
 
+mod child;
 pub mod cuda;
 pub mod emu;
 mod ptx;

@@ -14,6 +14,7 @@ use cudarc::driver::sys::{
 use warpdiff_interp::{DeviceError, Launch, LaunchShape, Parameter};
 
 use super::Gpu;
+use crate::child;
 
 /// The driver silently drops what a launch prints beyond this.
 const PRINTF_BYTES: usize = 64 << 20;
@@ -26,45 +27,6 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub fn open() -> Result<Self, DeviceError> {
-        // SAFETY: it loads the system's driver library, which is trusted.
-        if !unsafe { sys::is_culib_present() } {
-            return Err(DeviceError::Unavailable("no NVIDIA driver (libcuda) was found".into()));
-        }
-        let open = || {
-            result::init()?;
-            let device = result::device::get(0)?;
-            // SAFETY: the driver gave both handles.
-            unsafe { result::ctx::set_current(result::primary_ctx::retain(device)?) }?;
-            result::ctx::set_limit(CUlimit::CU_LIMIT_PRINTF_FIFO_SIZE, PRINTF_BYTES)?;
-            Ok(Self { device, modules: Vec::new() })
-        };
-        open().map_err(|error| unavailable("open a GPU", error))
-    }
-
-    pub fn describe(&self) -> Result<Gpu, DeviceError> {
-        // SAFETY: the driver gave the handle.
-        let attribute = |which| unsafe { result::device::get_attribute(self.device, which) };
-        let describe = || {
-            let major =
-                attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-            let minor =
-                attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-            let name = result::device::get_name(self.device)?;
-            Ok(Gpu { name, capability: (10 * major + minor) as u32 })
-        };
-        describe().map_err(|error| unavailable("describe the GPU", error))
-    }
-
-    pub fn load(&mut self, texts: &[String]) -> Result<(), DeviceError> {
-        for previous in self.modules.drain(..) {
-            // SAFETY: it is loaded, and no kernel runs.
-            unsafe { result::module::unload(previous) }
-                .map_err(|error| unavailable("unload a module", error))?;
-        }
-        texts.iter().try_for_each(|ptx| self.add_module(ptx))
-    }
-
     fn add_module(&mut self, ptx: &str) -> Result<(), DeviceError> {
         let text = c_string(ptx.trim_end_matches('\0'))?;
         let (mut module, mut log) = (ptr::null_mut(), vec![0_u8; LOG_BYTES]);
@@ -88,15 +50,53 @@ impl Driver {
         self.modules.push(module);
         Ok(())
     }
+}
 
-    /// Returns the buffers afterwards. The parameters are those that the kernel declares.
-    ///
+impl child::Driver for Driver {
+    type Description = Gpu;
+    type Module = String;
+
+    fn open() -> Result<Self, DeviceError> {
+        // SAFETY: it loads the system's driver library, which is trusted.
+        if !unsafe { sys::is_culib_present() } {
+            return Err(DeviceError::Unavailable("no NVIDIA driver (libcuda) was found".into()));
+        }
+        let open = || {
+            result::init()?;
+            let device = result::device::get(0)?;
+            // SAFETY: the driver gave both handles.
+            unsafe { result::ctx::set_current(result::primary_ctx::retain(device)?) }?;
+            result::ctx::set_limit(CUlimit::CU_LIMIT_PRINTF_FIFO_SIZE, PRINTF_BYTES)?;
+            Ok(Self { device, modules: Vec::new() })
+        };
+        open().map_err(|error| unavailable("open a GPU", error))
+    }
+
+    fn describe(&self) -> Result<Gpu, DeviceError> {
+        // SAFETY: the driver gave the handle.
+        let attribute = |which| unsafe { result::device::get_attribute(self.device, which) };
+        let describe = || {
+            let major =
+                attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+            let minor =
+                attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+            let name = result::device::get_name(self.device)?;
+            Ok(Gpu { name, capability: (10 * major + minor) as u32 })
+        };
+        describe().map_err(|error| unavailable("describe the GPU", error))
+    }
+
+    fn load(&mut self, texts: &[String]) -> Result<(), DeviceError> {
+        for previous in self.modules.drain(..) {
+            // SAFETY: it is loaded, and no kernel runs.
+            unsafe { result::module::unload(previous) }
+                .map_err(|error| unavailable("unload a module", error))?;
+        }
+        texts.iter().try_for_each(|ptx| self.add_module(ptx))
+    }
+
     /// A failure frees nothing, since the process ends with it.
-    pub fn launch(
-        &mut self,
-        module: usize,
-        mut launch: Launch,
-    ) -> Result<Vec<Vec<u8>>, DeviceError> {
+    fn launch(&mut self, module: usize, mut launch: Launch) -> Result<Vec<Vec<u8>>, DeviceError> {
         let module = *self
             .modules
             .get(module)

@@ -1,12 +1,6 @@
 //! An NVIDIA GPU, driven from a child process.
-//!
-//! A kernel that faults spoils its process's CUDA context for good, and only the end of the process
-//! stops one that hangs. So the driver lives in a server, which is replaced after any failure.
 
 mod driver;
-mod process;
-mod protocol;
-mod server;
 
 use std::fmt;
 use std::process::Command;
@@ -18,13 +12,8 @@ use serde::{Deserialize, Serialize};
 use warpdiff_interp::{DeviceError, Launch, Launched, Launcher, Parameter};
 use warpdiff_ir::Source;
 
-use self::process::Process;
-use self::protocol::Request;
-pub use self::server::serve;
+use crate::child::{self, Client, SET_UP_TIME};
 use crate::ptx::{Interface, qualified};
-
-/// The least time that the driver gets to start, or to compile a module.
-const SET_UP_TIME: Duration = Duration::from_secs(60);
 
 /// The first device that the driver lists.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +29,12 @@ impl fmt::Display for Gpu {
     }
 }
 
+/// Serves the [`CudaDevice`] that started this process, and ends with it. Nothing else in the
+/// process may use standard input or output.
+pub fn serve() -> ! {
+    child::serve::<driver::Driver>()
+}
+
 /// Finds the GPU, or says why there is none. `server` starts a process that calls [`serve`].
 pub fn probe(server: Command) -> Result<Gpu, DeviceError> {
     CudaDevice::open(server, SET_UP_TIME).map(|device| device.gpu)
@@ -47,39 +42,24 @@ pub fn probe(server: Command) -> Result<Gpu, DeviceError> {
 
 /// Runs the kernels of the PTX modules that were last loaded.
 pub struct CudaDevice {
-    server: Command,
-    timeout: Duration,
+    client: Client<String>,
     gpu: Gpu,
-    texts: Vec<String>,
     kernels: FxHashMap<String, Kernel>,
-    /// Absent after a failure, until it is needed again.
-    process: Option<Process>,
-    module: ModuleState,
 }
 
 struct Kernel {
-    /// A position among the texts.
+    /// A position among the modules.
     module: usize,
     symbol: String,
     /// Of each parameter, in bytes.
     sizes: Vec<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum ModuleState {
-    /// It must be loaded before the next launch.
-    Stale,
-    Fresh,
-    /// A kernel may have changed its variables.
-    Used,
-}
-
 impl CudaDevice {
     /// `server` starts a process that calls [`serve`]; `timeout` bounds each launch.
-    pub fn open(mut server: Command, timeout: Duration) -> Result<Self, DeviceError> {
-        let (process, gpu) = start(&mut server)?;
-        let ((texts, kernels), process) = (Default::default(), Some(process));
-        Ok(Self { server, timeout, gpu, texts, kernels, process, module: ModuleState::Stale })
+    pub fn open(server: Command, timeout: Duration) -> Result<Self, DeviceError> {
+        let (client, gpu) = Client::open("CUDA", server, timeout)?;
+        Ok(Self { client, gpu, kernels: FxHashMap::default() })
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -98,7 +78,7 @@ impl CudaDevice {
     }
 
     fn replace_modules(&mut self, modules: &[(Option<&str>, &str)]) -> Result<(), DeviceError> {
-        (self.kernels, self.module) = (FxHashMap::default(), ModuleState::Stale);
+        self.kernels.clear();
         let mut kernels = FxHashMap::default();
         for (module, &(binary, ptx)) in modules.iter().enumerate() {
             let interface = Interface::of(&Source::new("", ptx));
@@ -112,33 +92,8 @@ impl CudaDevice {
                 kernels.insert(name, Kernel { module, symbol, sizes });
             }
         }
-        self.texts = modules.iter().map(|&(_, ptx)| ptx.to_owned()).collect();
-        self.send_modules().map(|()| self.kernels = kernels)
-    }
-
-    fn send_modules(&mut self) -> Result<(), DeviceError> {
-        let (time, request) = (self.timeout.max(SET_UP_TIME), Request::Load(self.texts.clone()));
-        self.with_process(|process| {
-            process.ask(&request, time)?.ok_or_else(|| late("compile the module", time))
-        })
-        .map(|()| self.module = ModuleState::Fresh)
-    }
-
-    /// Starts a server if there is none, and ends it if `talk` fails.
-    fn with_process<T>(
-        &mut self,
-        talk: impl FnOnce(&mut Process) -> Result<T, DeviceError>,
-    ) -> Result<T, DeviceError> {
-        let mut process = match self.process.take() {
-            Some(process) => process,
-            None => start(&mut self.server)?.0,
-        };
-        let outcome = talk(&mut process);
-        match outcome {
-            Ok(_) | Err(DeviceError::Rejected(_)) => self.process = Some(process),
-            Err(_) => self.module = ModuleState::Stale,
-        }
-        outcome
+        let texts = modules.iter().map(|&(_, ptx)| ptx.to_owned()).collect();
+        self.client.load(texts).map(|()| self.kernels = kernels)
     }
 }
 
@@ -158,9 +113,7 @@ impl Kernel {
 
 impl Launcher for CudaDevice {
     fn reset(&mut self) -> Result<(), DeviceError> {
-        if self.module == ModuleState::Used {
-            self.module = ModuleState::Stale;
-        }
+        self.client.reset();
         Ok(())
     }
 
@@ -169,34 +122,12 @@ impl Launcher for CudaDevice {
     }
 
     fn launch(&mut self, launch: Launch) -> Result<Launched, DeviceError> {
-        let (kernel, time) = (launch.kernel.clone(), self.timeout);
-        let found = self.kernels.get(&kernel).filter(|it| it.fits(&launch)).ok_or_else(|| {
+        let kernel = &launch.kernel;
+        let found = self.kernels.get(kernel).filter(|it| it.fits(&launch)).ok_or_else(|| {
             DeviceError::Unavailable(format!(
                 "no kernel `{kernel}` with these parameters is loaded"
             ))
         })?;
-        let request =
-            Request::Launch(found.module, Launch { kernel: found.symbol.clone(), ..launch });
-        if self.module == ModuleState::Stale {
-            self.send_modules()?;
-        }
-        self.module = ModuleState::Used;
-        self.with_process(|process| match process.ask(&request, time)? {
-            Some(buffers) => Ok(Launched { buffers, printed: process.take_printed()? }),
-            None => Err(DeviceError::TimedOut(format!("`{kernel}` still ran after {time:?}"))),
-        })
+        self.client.launch(found.module, &found.symbol, launch)
     }
-}
-
-fn start(server: &mut Command) -> Result<(Process, Gpu), DeviceError> {
-    let mut process = Process::start(server).map_err(|error| {
-        let program = server.get_program().display();
-        DeviceError::Unavailable(format!("cannot start `{program}`: {error}"))
-    })?;
-    let gpu = process.ask(&Request::Describe, SET_UP_TIME)?;
-    Ok((process, gpu.ok_or_else(|| late("start", SET_UP_TIME))?))
-}
-
-fn late(task: &str, time: Duration) -> DeviceError {
-    DeviceError::Unavailable(format!("the CUDA driver did not {task} within {time:?}"))
 }

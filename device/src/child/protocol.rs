@@ -11,11 +11,11 @@ use warpdiff_interp::Launch;
 
 /// Each is answered by a `Result` with a `DeviceError`.
 #[derive(Serialize, Deserialize)]
-pub enum Request {
-    /// Gives a [`Gpu`](super::Gpu).
+pub enum Request<Module> {
+    /// Gives the device's description.
     Describe,
-    /// Takes the PTX text of each module, and gives nothing.
-    Load(Vec<String>),
+    /// Gives nothing.
+    Load(Vec<Module>),
     /// Takes the position of the kernel's module, and gives the buffers afterwards.
     Launch(usize, Launch),
 }

@@ -8,10 +8,11 @@ use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use warpdiff_interp::DeviceError;
 
-use super::protocol::{self, Request};
+use super::protocol;
 
 /// How long a server that hung up gets to exit by itself.
 const GRACE: Duration = Duration::from_secs(1);
@@ -20,6 +21,7 @@ const QUOTED_LINES: usize = 8;
 /// Output goes to files. Unlike pipes they never fill up, and they are complete by the time that
 /// an answer arrives.
 pub struct Process {
+    api: &'static str,
     child: Child,
     socket: UnixStream,
     stdout: File,
@@ -27,20 +29,20 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(command: &mut Command) -> io::Result<Self> {
+    pub fn start(api: &'static str, command: &mut Command) -> io::Result<Self> {
         let (socket, their_socket) = UnixStream::pair()?;
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let child = command.stdin(OwnedFd::from(their_socket)).spawn();
         // While the command holds their end, the server's death would not close the socket.
         command.stdin(Stdio::null());
-        Ok(Self { child: child?, socket, stdout, stderr })
+        Ok(Self { api, child: child?, socket, stdout, stderr })
     }
 
     /// The answer, or nothing if the server stayed silent for `time`.
     pub fn ask<T: DeserializeOwned>(
         &mut self,
-        request: &Request,
+        request: &impl Serialize,
         time: Duration,
     ) -> Result<Option<T>, DeviceError> {
         match self.exchange(request, time) {
@@ -62,7 +64,11 @@ impl Process {
         })
     }
 
-    fn exchange<T: DeserializeOwned>(&self, request: &Request, time: Duration) -> io::Result<T> {
+    fn exchange<T: DeserializeOwned>(
+        &self,
+        request: &impl Serialize,
+        time: Duration,
+    ) -> io::Result<T> {
         // A socket takes zero to mean no limit.
         let time = Some(time.max(Duration::from_micros(1)));
         self.socket.set_write_timeout(time)?;
@@ -80,7 +86,7 @@ impl Process {
                 _ => break error.to_string(),
             }
         };
-        DeviceError::Unavailable(self.quoting(format!("the CUDA process failed ({cause})")))
+        DeviceError::Unavailable(self.quoting(format!("the {} process failed ({cause})", self.api)))
     }
 
     /// Appends the start of what the server wrote to its standard error.
