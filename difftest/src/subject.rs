@@ -11,7 +11,7 @@ use warpdiff_device::cuda::CudaDevice;
 use warpdiff_device::emu;
 use warpdiff_interp::code::Program;
 use warpdiff_interp::{
-    Device, DeviceError, Executable, Input, Kernels, Options, Run, Signature, Slot, translate,
+    Device, DeviceError, Executable, Input, Kernels, Options, Run, Signature, translate, translate_compiled,
 };
 use warpdiff_ir::{ErrorKind, Module, Source};
 
@@ -184,20 +184,7 @@ impl Compiled {
 
     /// `ours` is the source's entry point.
     pub fn of_mlir(module: &Module, ours: &Signature) -> Result<Self, Problem> {
-        // A kernel may have moved to a module of another name.
-        let bare_name = ours.name.rsplit("::").next().unwrap_or_default();
-        let executable = translate(module, &ours.name, Kernels::Own)
-            .or_else(|_| translate(module, bare_name, Kernels::Own))?;
-        let theirs = &executable.entry;
-        let types = |slots: &[Slot]| {
-            slots.iter().map(|slot| (slot.element, slot.kind.clone())).collect::<Vec<_>>()
-        };
-        if (ours.is_kernel, types(&ours.params), types(&ours.results))
-            != (theirs.is_kernel, types(&theirs.params), types(&theirs.results))
-        {
-            let message = format!("@{} has another type here than in the source", ours.name);
-            return Err(warpdiff_ir::Error::invalid(module.place(theirs.loc), message).into());
-        }
+        let executable = translate_compiled(module, ours, Kernels::Own)?;
         Ok(Self { executable, kernels: Runner::Own, origin: None })
     }
 
@@ -211,15 +198,7 @@ impl Compiled {
                 Device::External(&mut *gpu)
             }
         };
-        let mut renamed = None;
-        if self.executable.entry.is_kernel {
-            let input = renamed.insert(input.clone());
-            input
-                .launch
-                .iter_mut()
-                .for_each(|call| call.kernel = Arc::clone(&self.executable.entry.name));
-        }
-        warpdiff_interp::run(&self.executable, renamed.as_ref().unwrap_or(input), device, options)
+        warpdiff_interp::run(&self.executable, input, device, options)
     }
 
     pub fn is_emulated(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use warpdiff_ir::Loc;
+use warpdiff_ir::{Loc, Type};
 
 use crate::code::{FunctionId, Program, Ty, View};
 use crate::{Contents, LaunchShape};
@@ -31,6 +31,7 @@ pub struct Signature {
     pub name: Arc<str>,
     pub is_kernel: bool,
     pub loc: Loc,
+    pub ty: Type,
     pub params: Vec<Slot>,
     pub results: Vec<Slot>,
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::code::Convention;
+
 /// A device with one compiled module. Launches are synchronous.
 pub trait Launcher {
     /// Called before each run of the host program: module variables get their initial values back.
@@ -9,6 +11,10 @@ pub trait Launcher {
 
     /// The size in bytes of each parameter of a kernel, or `None` if there is no such kernel.
     fn parameter_sizes(&self, kernel: &str) -> Option<Vec<usize>>;
+
+    fn convention(&self) -> Convention {
+        Convention::Lowered
+    }
 
     fn launch(&mut self, launch: Launch) -> Result<Launched, DeviceError>;
 }

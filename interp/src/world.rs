@@ -146,6 +146,8 @@ impl Settings {
             Cause::OutOfRange => "an operand of this is out of range",
             Cause::FastMath => "this meets a NaN or infinity, though its flags promise otherwise",
             Cause::NoSourceLane => "this has no lane to read from",
+            Cause::Promise => "a value here is not what its flags or attributes promise",
+            Cause::OutsideRange => "a value here lies outside the range that is promised for it",
             Cause::Declared => "this makes poison",
         };
         let (kind, subject) = match poison.cause {

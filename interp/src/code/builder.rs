@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use warpdiff_ir::Loc;
 
 use super::{
-    Address, Binary, Block, BlockId, Cause, Compute, Conversion, Function, FunctionId, GlobalId,
-    HostOp, Instruction, Liveness, LoadRole, Op, Query, Reg, Relations, Term, Terminator, Ty,
-    Unary, Wait, coalesce, order, roles,
+    Address, Atomic, Binary, Block, BlockId, Cause, Compute, Conversion, Function, FunctionId,
+    GlobalId, HostOp, Instruction, Liveness, LoadRole, Op, Query, Reg, Relations, Term, Terminator,
+    Ty, Unary, Wait, coalesce, dead, order, roles,
 };
 use crate::FaultKind;
 use crate::scalar::evaluate;
@@ -118,6 +118,10 @@ impl Builder {
         reg
     }
 
+    pub(crate) fn known_address(&self, reg: Reg) -> Option<GlobalId> {
+        self.addresses.iter().find(|(known, _)| *known == reg).map(|&(_, global)| global)
+    }
+
     pub fn push(&mut self, op: Op) {
         if let Some(BlockId(current)) = self.current {
             self.blocks[current].0.push(Instruction { op, loc: self.loc });
@@ -222,6 +226,16 @@ impl Builder {
         self.push(Op::Store { value, address: address.into() });
     }
 
+    /// Gives the previous value.
+    pub fn atomic(&mut self, kind: Atomic, operand: Reg, address: Address) -> Reg {
+        self.define(operand.ty(), |dst| Op::Atomic {
+            dst: Some(dst),
+            kind,
+            operand,
+            address: address.into(),
+        })
+    }
+
     pub fn block(&mut self) -> BlockId {
         self.blocks.push((Vec::new(), None));
         BlockId(self.blocks.len() - 1)
@@ -288,6 +302,7 @@ impl Builder {
     /// Finishes a function that runs on a device.
     pub fn finish(self) -> Function {
         let mut function = self.arranged();
+        dead::remove(&mut function);
         coalesce::moves(&mut function);
         function.deciding = roles::deciding(&function);
         roles::assign(&mut function);

@@ -13,12 +13,7 @@ struct Last {
 }
 
 pub(super) fn moves(function: &mut Function) {
-    let mut readers = vec![0_u32; function.register_count];
-    for block in &function.blocks {
-        block.ops().for_each(|op| op.visit_operands(|reg| readers[reg.index()] += 1));
-        block.terminator.operands().iter().for_each(|reg| readers[reg.index()] += 1);
-    }
-
+    let readers = function.reader_counts();
     let mut last = vec![Last::default(); function.register_count];
     for (number, block) in function.blocks.iter_mut().enumerate() {
         for instruction in std::mem::take(&mut block.instructions) {

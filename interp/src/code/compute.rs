@@ -23,6 +23,8 @@ pub enum Compute {
     Select,
     /// `a`, which is poison where `b` is true.
     PoisonIf(Cause),
+    /// `a`, or where that is poison, some value.
+    Freeze,
     /// `a`, from which another legal run may stray by this much.
     Loosen(Slack),
 }
@@ -189,13 +191,17 @@ pub enum Cause {
     /// A collective had no lane to read from.
     NoSourceLane,
     Declared,
+    /// A flag or an attribute says something of a value that is not so.
+    Promise,
+    /// The same, for a `range`.
+    OutsideRange,
     /// A load in compiled code that races; the number is the engine's own.
     Race(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slack {
-    Ulps(u8),
+    Ulps(u16),
     /// A zero may have either sign.
     EitherZero,
     Any,

@@ -13,6 +13,21 @@ pub(crate) enum HostOp {
         dependencies: Vec<Reg>,
         token: Option<Reg>,
     },
+    /// Runs `work` on a stream, after the `event`.
+    Enqueue {
+        work: Work,
+        stream: Reg,
+        event: Option<Reg>,
+    },
+    /// Makes a token stand for what the host, and the stream, have been given to do.
+    Record {
+        event: Reg,
+        stream: Option<Reg>,
+    },
+    Withhold {
+        token: Reg,
+        state: TokenState,
+    },
     /// The host code up to the matching `Join` follows the `dependencies`, and what comes after
     /// that does not wait for it.
     Fork {
@@ -68,6 +83,14 @@ pub(crate) enum HostOp {
     },
 }
 
+/// Why nothing can wait for a token.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TokenState {
+    /// Until it is recorded.
+    Pending,
+    Destroyed,
+}
+
 /// How an integer is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum IntStyle {
@@ -110,6 +133,7 @@ pub(crate) struct LaunchOp {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum KernelArg<T> {
     Scalar(T, Ty),
+    Pointer(T),
     View(View<T>),
 }
 
@@ -117,6 +141,7 @@ impl<T: Copy> KernelArg<T> {
     pub(crate) fn map<U>(&self, mut convert: impl FnMut(T) -> U) -> KernelArg<U> {
         match self {
             Self::Scalar(value, ty) => KernelArg::Scalar(convert(*value), *ty),
+            Self::Pointer(address) => KernelArg::Pointer(convert(*address)),
             Self::View(view) => KernelArg::View(view.map(convert)),
         }
     }
@@ -124,7 +149,7 @@ impl<T: Copy> KernelArg<T> {
     /// What a function of the MLIR front end takes for this argument.
     pub(crate) fn fields(&self) -> Vec<T> {
         match self {
-            Self::Scalar(value, _) => vec![*value],
+            Self::Scalar(value, _) | Self::Pointer(value) => vec![*value],
             Self::View(view) => view.fields().collect(),
         }
     }
@@ -133,5 +158,10 @@ impl<T: Copy> KernelArg<T> {
 #[derive(Clone, Debug)]
 pub(crate) enum Piece {
     Text(Arc<str>),
-    Value { value: Reg, unsigned: bool },
+    /// The address of a C string.
+    String(Reg),
+    Value {
+        value: Reg,
+        unsigned: bool,
+    },
 }

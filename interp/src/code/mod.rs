@@ -3,6 +3,7 @@
 mod builder;
 mod coalesce;
 mod compute;
+mod dead;
 mod host_op;
 mod liveness;
 mod op;
@@ -20,7 +21,7 @@ use warpdiff_ir::{Loc, Source};
 
 pub use builder::Builder;
 pub use compute::{Binary, Cause, Compute, Conversion, Math, Relations, Rounding, Slack, Unary};
-pub(crate) use host_op::{Home, HostOp, IntStyle, KernelArg, LaunchOp, Piece, Work};
+pub(crate) use host_op::{Home, HostOp, IntStyle, KernelArg, LaunchOp, Piece, TokenState, Work};
 pub(crate) use liveness::Liveness;
 pub use op::{
     Address, Atomic, BlockId, Convergence, Group, Index, Label, LoadRole, Op, Phase, Query, Scope,
@@ -123,6 +124,16 @@ pub struct Function {
 }
 
 impl Function {
+    /// For each register, how often it is an operand.
+    fn reader_counts(&self) -> Vec<u32> {
+        let mut readers = vec![0_u32; self.register_count];
+        for block in &self.blocks {
+            block.ops().for_each(|op| op.visit_operands(|reg| readers[reg.index()] += 1));
+            block.terminator.operands().iter().for_each(|reg| readers[reg.index()] += 1);
+        }
+        readers
+    }
+
     pub fn param_types(&self) -> impl Iterator<Item = Ty> {
         self.params.iter().map(|param| param.ty())
     }

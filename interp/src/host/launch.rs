@@ -1,9 +1,10 @@
 //! Checks a launch, and hands it to whatever runs its kernel.
 
+use super::convention::Passed;
 use super::grid::Grid;
 use super::queue::Job;
 use super::{Device, Host};
-use crate::code::{FunctionId, KernelArg, LaunchOp, Program, Reg, View};
+use crate::code::{Convention, FunctionId, KernelArg, LaunchOp, Program, Reg, View};
 use crate::executable::Kernel;
 use crate::machine::{Image, Machine};
 use crate::memory::start_of;
@@ -110,21 +111,6 @@ fn check_workgroup_bytes(bytes: u64, limits: &Limits) -> Result<(), String> {
     }
 }
 
-/// The parameters of a compiled kernel that takes `count` of them, each with whether it is a
-/// pointer. A memref is its descriptor or, in the bare convention, one pointer.
-pub(super) fn parameters(args: &[KernelArg<Tagged>], count: usize) -> Option<Vec<(Tagged, bool)>> {
-    let is_bare = count == args.len();
-    let parameters = args.iter().flat_map(|arg| match arg {
-        KernelArg::Scalar(value, _) => vec![(*value, false)],
-        KernelArg::View(view) if is_bare => vec![(view.base, true)],
-        KernelArg::View(view) => [(view.base, true); 2]
-            .into_iter()
-            .chain(view.fields().skip(1).map(|it| (it, false)))
-            .collect(),
-    });
-    Some(parameters.collect::<Vec<_>>()).filter(|parameters| parameters.len() == count)
-}
-
 impl<'a> Host<'a, '_, '_> {
     pub(super) fn launch_shape(
         &mut self,
@@ -158,51 +144,63 @@ impl<'a> Host<'a, '_, '_> {
         let symbol = match self.executable.kernels.get(name) {
             Some(Kernel::Compiled(symbol)) => symbol,
             Some(&Kernel::Own(kernel)) => {
-                let args = args.iter().flat_map(KernelArg::fields).collect();
-                return self.grid(&self.image, kernel, shape, args, site);
+                return self.grid(self.image.clone(), kernel, shape, args, site);
             }
             None => return Err(self.rejected(format!("there is no kernel {name}"), site)),
         };
-
-        let emulated =
-            self.emulated.as_ref().and_then(|image| Some((image, image.program.kernel(symbol)?)));
-        let count = match &*self.device {
-            Device::External(launcher) => launcher.parameter_sizes(symbol).map(|sizes| sizes.len()),
-            _ => emulated.map(|(image, kernel)| image.program.functions[kernel.0].params.len()),
+        if let Some(image) = &self.emulated
+            && let Some(kernel) = image.program.kernel(symbol)
+        {
+            return self.grid(image.clone(), kernel, shape, args, site);
+        }
+        let signature = match &*self.device {
+            Device::External(it) => {
+                it.parameter_sizes(symbol).map(|sizes| (it.convention(), sizes.len()))
+            }
+            _ => None,
         };
-        let Some(count) = count else {
+        let Some(signature) = signature else {
             return Err(self.rejected(format!("the compiled code has no kernel `{symbol}`"), site));
         };
-        let Some(parameters) = parameters(args, count) else {
+        let parameters = self.fitting_parameters(symbol, args, signature, site)?;
+        Ok(Job::LaunchExternally { symbol, shape, parameters })
+    }
+
+    fn fitting_parameters(
+        &mut self,
+        kernel: &str,
+        args: &[KernelArg<Tagged>],
+        signature @ (_, count): (Convention, usize),
+        site: Site,
+    ) -> Step<Vec<Passed>> {
+        self.parameters(args, signature, site)?.ok_or_else(|| {
             let message = format!(
-                "the {count} parameters of the compiled `{symbol}` do not fit this launch's arguments"
+                "the {count} parameters of the compiled `{kernel}` do not fit this launch's arguments"
             );
-            return Err(self.rejected(message, site));
-        };
-        let Some((image, kernel)) = emulated else {
-            return Ok(Job::LaunchExternally { symbol, shape, parameters });
-        };
-        self.grid(
-            image,
-            kernel,
-            shape,
-            parameters.into_iter().map(|(value, _)| value).collect(),
-            site,
-        )
+            // A host that has been lowered has made its choice, and so the two really disagree.
+            match args.iter().any(|arg| matches!(arg, KernelArg::Pointer(_))) {
+                true => self.fault(FaultKind::Launch, message, site),
+                false => self.rejected(message, site),
+            }
+        })
     }
 
     fn grid(
-        &self,
-        image: &Image<'a>,
+        &mut self,
+        image: Image<'a>,
         kernel: FunctionId,
         shape: LaunchShape,
-        args: Vec<Tagged>,
+        args: &[KernelArg<Tagged>],
         site: Site,
     ) -> Step<Job<'a>> {
+        let function = &image.program.functions[kernel.0];
+        let signature = (function.convention, function.params.len());
+        let parameters = self.fitting_parameters(&function.name, args, signature, site)?;
         shape
             .suits(image.program, kernel, &self.world.settings.options.limits)
             .map_err(|message| self.fault(FaultKind::Launch, message, site))?;
-        Ok(Job::Launch(Box::new(Grid::new(image.clone(), kernel, shape, args, site))))
+        let values = parameters.into_iter().map(|(value, _)| value).collect();
+        Ok(Job::Launch(Box::new(Grid::new(image, kernel, shape, values, site))))
     }
 
     fn rejected(&self, message: String, site: Site) -> Halt {
@@ -220,6 +218,7 @@ impl<'a> Host<'a, '_, '_> {
         for arg in args {
             input.args.push(match arg.map(|field| field.bits) {
                 KernelArg::Scalar(bits, ty) => Argument::Scalar(bits, ty),
+                KernelArg::Pointer(_) => return None,
                 KernelArg::View(view) => {
                     let (start, description) =
                         (start_of(view.base), self.world.memory.describe(view.base)?);

@@ -1,5 +1,6 @@
 //! Runs a whole program: the host's code, and each launch that it makes.
 
+mod convention;
 mod external;
 mod grid;
 mod groups;
@@ -7,6 +8,7 @@ mod launch;
 mod print;
 mod queue;
 mod sparse;
+mod streams;
 mod tokens;
 mod transfer;
 mod work;

@@ -18,6 +18,10 @@ impl Host<'_, '_, '_> {
         for piece in pieces {
             match *piece {
                 Piece::Text(ref fixed) => text.extend(fixed.bytes()),
+                Piece::String(pointer) => {
+                    let start = self.number(machine, pointer, "an address", site)?;
+                    text.extend(self.read_string(start, site)?);
+                }
                 Piece::Value { value: reg, unsigned } => {
                     let value = machine.get(reg);
                     self.observe_output(value, site)?;
@@ -32,6 +36,17 @@ impl Host<'_, '_, '_> {
             contents.shape = vec![contents.bits.len() as u64];
         }
         self.print(text, contents, site)
+    }
+
+    fn read_string(&mut self, start: u64, site: Site) -> Step<Vec<u8>> {
+        let mut text = Vec::new();
+        loop {
+            let byte = View::whole(start.wrapping_add(text.len() as u64), Ty::Int(8), &[]);
+            match self.read(String::new(), &byte, true, site)?.bits[..] {
+                [byte @ 1..=255] => text.push(byte as u8),
+                _ => return Ok(text),
+            }
+        }
     }
 
     pub(super) fn print_memref(

@@ -4,6 +4,9 @@
 //! counts as an op too. Ops that follow each other form a chain, and a token is a vector clock over
 //! chains.
 
+use rustc_hash::FxHashMap;
+
+use crate::code::TokenState;
 use crate::memory::OpId;
 use crate::world::{Site, Step, World};
 
@@ -44,7 +47,10 @@ pub(super) struct Tokens {
     pub awaited: Clock,
     /// The same for the code around each open `async.execute`, outermost first.
     pub outer: Vec<Clock>,
+    /// Token 1 comes first: 0 is the null stream.
     tokens: Vec<Clock>,
+    /// Each with the op that made it so.
+    pub withheld: FxHashMap<u64, (TokenState, Site)>,
 }
 
 impl Tokens {
@@ -52,7 +58,10 @@ impl Tokens {
     pub fn assign(&mut self, world: &World<'_>, dependencies: &[u64]) -> Turn {
         let mut counts = self.awaited.0.clone();
         counts.resize(self.chains.len(), 0);
-        for token in dependencies.iter().filter_map(|&token| self.tokens.get(token as usize)) {
+        for token in dependencies
+            .iter()
+            .filter_map(|&token| self.tokens.get((token as usize).wrapping_sub(1)))
+        {
             counts.iter_mut().zip(&token.0).for_each(|(count, &more)| *count = more.max(*count));
         }
         let is_finished = |&chain: &usize| counts[chain] as usize == self.chains[chain].len();
@@ -71,7 +80,14 @@ impl Tokens {
     pub fn issue(&mut self, world: &mut World<'_>, done: Clock, site: Site) -> Step<u64> {
         world.memory.charge((size_of::<Clock>() + size_of_val(&done.0[..])) as u64, site)?;
         self.tokens.push(done);
-        Ok(self.tokens.len() as u64 - 1)
+        Ok(self.tokens.len() as u64)
+    }
+
+    pub fn reassign(&mut self, token: u64, done: Clock) {
+        self.withheld.remove(&token);
+        if let Some(clock) = self.tokens.get_mut((token as usize).wrapping_sub(1)) {
+            *clock = done;
+        }
     }
 
     /// Begins or resumes an op. `unfinished` are the others that were submitted and are still to run.

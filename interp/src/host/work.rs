@@ -22,7 +22,7 @@ impl<'a> Host<'a, '_, '_> {
         }
         match op {
             HostOp::Submit { work, dependencies, token } => {
-                let dependencies = self.numbers(machine, dependencies, "a token", site)?;
+                let dependencies = self.dependencies(machine, dependencies, site)?;
                 let job = self.job(machine, work, site)?;
                 let done = self.submit(job, &dependencies, site)?;
                 match token {
@@ -30,8 +30,13 @@ impl<'a> Host<'a, '_, '_> {
                     None => self.wait_for(done, site)?,
                 }
             }
+            HostOp::Enqueue { work, stream, event } => {
+                self.enqueue(machine, work, *stream, *event, site)?
+            }
+            HostOp::Record { event, stream } => self.record(machine, *event, *stream, site)?,
+            HostOp::Withhold { token, state } => self.withhold(machine, *token, *state, site)?,
             HostOp::Fork { dependencies } => {
-                let dependencies = self.numbers(machine, dependencies, "a token", site)?;
+                let dependencies = self.dependencies(machine, dependencies, site)?;
                 let ready = self.submit(Job::Nothing, &dependencies, site)?;
                 self.tokens.outer.push(self.tokens.awaited.clone());
                 self.wait_for(ready, site)?;
@@ -108,7 +113,12 @@ impl<'a> Host<'a, '_, '_> {
         self.resume_host(site)
     }
 
-    fn job(&mut self, machine: &mut Machine<'_>, work: &Work, site: Site) -> Step<Job<'a>> {
+    pub(super) fn job(
+        &mut self,
+        machine: &mut Machine<'_>,
+        work: &Work,
+        site: Site,
+    ) -> Step<Job<'a>> {
         match work {
             Work::Nothing => Ok(Job::Nothing),
             Work::Allocate { dst, sizes, label, home } => {

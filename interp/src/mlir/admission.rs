@@ -4,7 +4,7 @@
 use warpdiff_ir::{Op, Type};
 
 use super::body::Body;
-use super::{Translated, Unit, small_float, types};
+use super::{Translated, Unit, llvm, small_float, types};
 
 /// A vector op becomes code for each element. This bounds the time and memory that a file can ask for.
 const MOST_UNROLLED: usize = 1 << 23;
@@ -44,6 +44,9 @@ fn knows(op: &Op, ty: &Type) -> bool {
     if types::small_float(ty).is_some() && !small_float::is_understood_by(op) {
         return false;
     }
+    if llvm::is_wide(ty) && !llvm::knows_wide(op) {
+        return false;
+    }
     let Some(memref) = ty.as_memref() else { return true };
     let is_mapped = !matches!(memref.layout, warpdiff_ir::Layout::Identity)
         && memref.strides_and_offset().is_none();
@@ -52,7 +55,7 @@ fn knows(op: &Op, ty: &Type) -> bool {
     }
     // These memrefs do not lie in memory as their types say, which only some ops could tell.
     match op.name.split_once('.').unwrap_or_default() {
-        ("affine" | "arith" | "async" | "func" | "scf" | "ub", _)
+        ("affine" | "arith" | "async" | "builtin" | "func" | "scf" | "ub", _)
         | ("gpu", "alloc" | "dealloc" | "launch_func")
         | ("vector", "transfer_read" | "transfer_write") => true,
         ("memref", name) if is_mapped => {

@@ -77,7 +77,10 @@ pub(super) fn predicate(op: &Op) -> Option<Relations> {
 }
 
 fn promises(op: &Op, flag: &str) -> bool {
-    op.attr("overflowFlags").is_some_and(|flags| flags.has_flag(flag))
+    // The `llvm` dialect has them as bits.
+    let bit = if flag == "nsw" { 1 } else { 2 };
+    op.attr("overflowFlags")
+        .is_some_and(|flags| flags.as_int().map_or(flags.has_flag(flag), |bits| bits & bit != 0))
 }
 
 /// Whether the op is poison for some operands because of a flag.
@@ -240,7 +243,13 @@ impl Body<'_, '_> {
         }
     }
 
-    fn overflows(&mut self, function: Binary, signed: bool, [a, b]: [Reg; 2], result: Reg) -> Reg {
+    pub(super) fn overflows(
+        &mut self,
+        function: Binary,
+        signed: bool,
+        [a, b]: [Reg; 2],
+        result: Reg,
+    ) -> Reg {
         let code = &mut self.b;
         match (function, signed) {
             (Binary::Add, false) => code.compare(Relations::LT, result, a),

@@ -4,7 +4,7 @@ use warpdiff_ir::Op;
 
 use super::body::Body;
 use super::{Side, Translated};
-use crate::code::{HostOp, Slack, Ty, Work};
+use crate::code::{HostOp, Reg, Slack, Ty, Work};
 
 impl<'m> Body<'_, 'm> {
     pub(super) fn asynchronous(&mut self, op: &'m Op, name: &str) -> Translated {
@@ -40,15 +40,20 @@ impl<'m> Body<'_, 'm> {
             }
             "add_to_group" => {
                 let [token, group] = [0, 1].map(|at| self.reg(op.operands[at]));
-                let rank = self.b.reg(Ty::I64);
-                self.b.host(HostOp::AddToGroup { rank, group, token });
-                // Unordered regions may add to one group.
-                let rank = self.loosen(rank, Slack::Any);
+                let rank = self.add_to_group(token, group);
                 self.bind(op.results[0], vec![rank]);
             }
             "await_all" => self.b.host(HostOp::AwaitGroup { group: self.reg(op.operands[0]) }),
             _ => return Err(self.unknown(op)),
         }
         Ok(())
+    }
+
+    /// Gives the token's rank in the group.
+    pub(super) fn add_to_group(&mut self, token: Reg, group: Reg) -> Reg {
+        let rank = self.b.reg(Ty::I64);
+        self.b.host(HostOp::AddToGroup { rank, group, token });
+        // Unordered regions may add to one group.
+        self.loosen(rank, Slack::Any)
     }
 }

@@ -8,18 +8,18 @@ use warpdiff_ir::{Attr, Error, Loc, Op, Type, Value};
 use super::fusion::Fusable;
 use super::reassociation::Chains;
 use super::{Kernels, Side, Translated, Unit, types};
-use crate::code::{self, Builder, Cause, Function, Label, Reg, Traced, Ty, View};
+use crate::code::{self, Builder, Cause, Convention, Function, Label, Reg, Traced, Ty, View};
 
 pub(super) struct Body<'u, 'm> {
     pub unit: &'u mut Unit<'m>,
     pub side: Side,
+    /// The `llvm.func` that this is, whose attributes bind what it returns.
+    pub function: Option<&'m Op>,
     pub b: Builder,
     /// The loops of [`Self::loop_nest`] around what is being translated.
     pub open_loops: usize,
     pub chains: Chains,
     pub fusable: Fusable,
-    /// The text that each pointer to a constant string points to.
-    pub strings: FxHashMap<Value, Arc<str>>,
     /// The view that each unranked memref was cast from, where that cast is in this function.
     pub origins: FxHashMap<Value, View<Reg>>,
     /// The unranked memrefs that this kernel was given.
@@ -30,41 +30,51 @@ pub(super) struct Body<'u, 'm> {
 
 impl<'u, 'm> Body<'u, 'm> {
     pub fn new(unit: &'u mut Unit<'m>, name: &str, loc: Loc, side: Side) -> Self {
-        let (chains, nest, fusable, strings, origins, padded, values) = Default::default();
+        let (chains, nest, fusable, origins, padded, values) = Default::default();
         Self {
             unit,
             side,
+            function: None,
             open_loops: 0,
             b: Builder::new(name, loc).folding(),
             chains,
             nest,
             fusable,
-            strings,
             origins,
             padded,
             values,
         }
     }
 
-    /// Translates a `func.func` or a `gpu.func`.
+    /// Translates a `func.func`, a `gpu.func` or an `llvm.func`.
     pub fn function(unit: &'u mut Unit<'m>, op: &'m Op, side: Side) -> Translated<Function> {
         let mut body = Self::new(unit, op.symbol_name().unwrap_or_default(), op.loc, side);
         let region = &op.regions[0];
         let (params, attributions) = region.blocks[0].args.split_at(op.signature().0.len());
-        for &param in params {
-            body.parameter(op, param, side == Side::Device && super::is_kernel(op))?;
+        let is_kernel = side == Side::Device && super::is_kernel(op);
+        for (at, &param) in params.iter().enumerate() {
+            if !(is_kernel && body.take_attribution(op, at, param)?) {
+                body.parameter(op, param, is_kernel)?;
+            }
+        }
+        if op.dialect() == "llvm" {
+            body.annotate(op, "arg_attrs", params);
+            body.function = Some(op);
+        }
+        if is_kernel {
+            body.require_subgroup_size(op);
         }
         body.attributions(op, attributions)?;
         body.region(region, &[])?;
-        Ok(match side {
-            Side::Host => body.b.finish_for_host(),
-            Side::Device => {
-                let mut function = body.b.finish();
-                function.launch_bounds =
-                    super::is_kernel(op).then(|| super::gpu::launch_bounds(op));
-                function
-            }
-        })
+        if side == Side::Host {
+            return Ok(body.b.finish_for_host());
+        }
+        let mut function = body.b.finish();
+        function.launch_bounds =
+            is_kernel.then(|| super::llvm::launch_bounds(op, super::gpu::launch_bounds(op)));
+        function.convention =
+            if op.dialect() == "llvm" { Convention::Lowered } else { Convention::Views };
+        Ok(function)
     }
 
     /// Binds `value` to the function's next parameters.
@@ -80,13 +90,10 @@ impl<'u, 'm> Body<'u, 'm> {
     }
 
     pub fn op(&mut self, op: &'m Op) -> Translated {
-        if let Some(text) = self.string_at(op) {
-            self.strings.insert(op.results[0], text);
-            self.bind(op.results[0], Vec::new());
-            return Ok(());
-        }
         self.admit(op)?;
+        self.check_arguments(op);
         self.in_retry_loop(op).unwrap_or_else(|| self.dispatch(op))?;
+        self.annotate_results(op);
         if self.side == Side::Device && matches!(self.unit.source_of_kernels, Kernels::Traced) {
             self.trace(op);
         }
@@ -130,9 +137,11 @@ impl<'u, 'm> Body<'u, 'm> {
             ("spirv", _) => self.spirv(op, name),
             ("async", _) => self.asynchronous(op, name),
             ("affine", _) => self.affine(op, name),
-            ("func" | "llvm", "call") => self.call(op),
+            ("llvm", _) => self.llvm(op, name),
+            ("builtin", "unrealized_conversion_cast") => self.conversion_cast(op),
+            ("func", "call") => self.call(op),
             ("func", "call_indirect") => self.call_indirect(op),
-            ("func", "constant") => self.function_value(op),
+            ("func", "constant") => self.function_value(op, "value"),
             ("cf", "assert") => self.assert(op),
             ("ub", "poison") => {
                 let poison = self
@@ -304,10 +313,13 @@ impl<'u, 'm> Body<'u, 'm> {
 
     /// What reports call the memory that `value` is.
     pub fn label(&self, op: &Op, value: Value) -> Arc<Label> {
-        let unnamed = || format!("the memory of line {}", op.loc.line);
-        let name =
-            self.unit.module.values.name(value).map_or_else(unnamed, |name| format!("%{name}"));
+        let name = self.memory_name(op, value);
         Arc::new(Label { name, element: Some(self.element(value)), loc: op.loc })
+    }
+
+    pub fn memory_name(&self, op: &Op, value: Value) -> String {
+        let unnamed = || format!("the memory of line {}", op.loc.line);
+        self.unit.module.values.name(value).map_or_else(unnamed, |name| format!("%{name}"))
     }
 }
 

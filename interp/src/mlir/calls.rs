@@ -1,9 +1,9 @@
 //! Calls, and functions as values.
 //!
-//! A function value is a position in the list of all functions that some `func.constant` names. An
+//! A function value is a position, from 1, in the list of all functions whose address is taken. An
 //! indirect call chooses among those of its type.
 
-use warpdiff_ir::{Attr, Module, Op, Symbols, Type, Value};
+use warpdiff_ir::{Module, Op, Symbols, Type, Value};
 
 use super::body::Body;
 use super::{Side, Translated, has_body, is_kernel};
@@ -12,9 +12,12 @@ use crate::code::Reg;
 pub(super) fn named_functions<'m>(module: &'m Module, symbols: &Symbols<'m>) -> Vec<&'m Op> {
     let mut functions = Vec::new();
     module.root.walk(&mut |op| {
-        if &*op.name == "func.constant" {
-            functions.extend(symbols.target(op, "value"));
-        }
+        let named = match &*op.name {
+            "func.constant" => symbols.target(op, "value"),
+            "llvm.mlir.addressof" => symbols.target(op, "global_name"),
+            _ => None,
+        };
+        functions.extend(named.filter(|named| named.name.ends_with(".func")));
     });
     functions.sort_by_key(|op| (op.loc.line, op.loc.column, op.symbol_name()));
     functions.dedup_by(|a, b| std::ptr::eq(*a, *b));
@@ -34,8 +37,8 @@ impl<'m> Body<'_, 'm> {
         if !has_body(callee) {
             return self.runner_call(op, callee.symbol_name().unwrap_or_default(), args);
         }
-        if &*callee.name == "llvm.func" {
-            return Err(self.unknown(callee));
+        if args.len() != callee.signature().0.len() {
+            return Err(self.unit.unsupported(op, "a call of a variadic function"));
         }
         let is_unranked = |&arg: &Value| matches!(self.ty(arg), Type::UnrankedMemRef { .. });
         if self.side == Side::Device && is_kernel(callee) && args.iter().any(is_unranked) {
@@ -48,21 +51,23 @@ impl<'m> Body<'_, 'm> {
         Ok(results)
     }
 
-    pub(super) fn function_value(&mut self, op: &Op) -> Translated {
-        let named = self.unit.symbols.target(op, "value").ok_or_else(|| self.unknown(op))?;
+    pub(super) fn function_value(&mut self, op: &Op, attribute: &str) -> Translated {
+        let named = self.unit.symbols.target(op, attribute).ok_or_else(|| self.unknown(op))?;
         let position = self.unit.named_functions.iter().position(|it| std::ptr::eq(*it, named));
-        let number = self.number(position.ok_or_else(|| self.unknown(op))? as i64);
+        let number = self.number(position.ok_or_else(|| self.unknown(op))? as i64 + 1);
         self.results(op, &[number])
     }
 
     pub(super) fn call_indirect(&mut self, op: &'m Op) -> Translated {
-        let (value, ty) = (self.reg(op.operands[0]), self.ty(op.operands[0]));
+        let value = self.reg(op.operands[0]);
+        let [inputs, results] = [&op.operands[1..], &op.results]
+            .map(|values| values.iter().map(|&it| self.ty(it).clone()).collect::<Vec<_>>());
         let may_be_it = |&(number, function): &(u64, &Op)| {
-            function.attr("function_type").and_then(Attr::as_type) == Some(ty)
+            function.signature() == (&inputs[..], &results[..])
                 && self.b.known(value).is_none_or(|known| known == number)
         };
         let candidates: Vec<_> =
-            (0..).zip(self.unit.named_functions.iter().copied()).filter(may_be_it).collect();
+            (1..).zip(self.unit.named_functions.iter().copied()).filter(may_be_it).collect();
         self.unit.unroll(op, candidates.len())?;
         let (results, end) = (self.bind_fresh(op, &op.results)?, self.b.block());
         self.observe(value, "a function");
@@ -73,7 +78,7 @@ impl<'m> Body<'_, 'm> {
                     body.assign_all(&results, returned);
                     body.b.jump(end);
                 }
-                None => body.b.trap("this calls what is no function"),
+                None => body.b.trap("this calls what is no function of its type"),
             }
             Ok(())
         })?;

@@ -1,4 +1,4 @@
-//! Regions and control flow: `scf` and `cf`.
+//! Regions and control flow: `scf`, `cf`, and the terminators of `llvm`.
 
 use warpdiff_ir::{Attr, Op, Region, Value};
 
@@ -79,9 +79,16 @@ impl<'m> Body<'_, 'm> {
             "func.return" | "gpu.return" | "gpu.terminator" => {
                 self.b.ret(self.all_regs(&op.operands))
             }
-            "ub.unreachable" => self.b.trap("this is marked as unreachable"),
-            "cf.br" => follow(self, successors[0], &op.operands),
-            "cf.cond_br" => {
+            "llvm.return" => {
+                let values = match self.function {
+                    Some(function) => self.under_attributes(function, "res_attrs", &op.operands),
+                    None => self.all_regs(&op.operands),
+                };
+                self.b.ret(values);
+            }
+            "ub.unreachable" | "llvm.unreachable" => self.b.trap("this is marked as unreachable"),
+            "cf.br" | "llvm.br" => follow(self, successors[0], &op.operands),
+            "cf.cond_br" | "llvm.cond_br" => {
                 let arms = [self.b.block(), self.b.block()];
                 self.b.branch(self.reg(op.operands[0]), arms[0], arms[1]);
                 for (at, arm) in arms.into_iter().enumerate() {
@@ -89,7 +96,10 @@ impl<'m> Body<'_, 'm> {
                     follow(self, successors[at], op.segment(at + 1));
                 }
             }
-            "cf.switch" => {
+            "cf.switch" | "llvm.switch" => {
+                if self.width(op.operands[0]) != 1 {
+                    return Err(self.wrong_type(op, op.operands[0]));
+                }
                 let cases = match op.attr("case_values") {
                     Some(Attr::Dense(dense)) => &dense.bits[..],
                     _ => &[],

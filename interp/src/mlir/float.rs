@@ -1,25 +1,31 @@
 //! The float half of `arith`, and what fast-math flags allow.
 
-use warpdiff_ir::{Module, Op};
+use warpdiff_ir::{Attr, Module, Op};
 
 use super::arith::binary_function;
 use super::body::{Body, int};
 use super::{Translated, types};
 use crate::code::{Binary, Cause, Compute, Conversion, Reg, Relations, Rounding, Slack, Ty, Unary};
 
+fn fast_math(op: &Op) -> Option<&Attr> {
+    op.attr("fastmath").or_else(|| op.attr("fastmathFlags"))
+}
+
 pub(super) fn allows(op: &Op, flag: &str) -> bool {
-    op.attr("fastmath").is_some_and(|flags| flags.has_flag(flag) || flags.has_flag("fast"))
+    fast_math(op).is_some_and(|flags| flags.has_flag(flag) || flags.has_flag("fast"))
 }
 
 pub(super) fn has_fast_math(op: &Op) -> bool {
-    op.attr("fastmath").is_some_and(|flags| !flags.has_flag("none"))
+    fast_math(op).is_some_and(|flags| !flags.has_flag("none"))
 }
 
 pub(super) fn has_contractible_sum(module: &Module) -> bool {
     let mut found = false;
     module.root.walk(&mut |op| {
-        found |= matches!(&*op.name, "arith.addf" | "arith.subf" | "vector.reduction")
-            && allows(op, "contract")
+        found |= matches!(
+            &*op.name,
+            "arith.addf" | "arith.subf" | "llvm.fadd" | "llvm.fsub" | "vector.reduction"
+        ) && allows(op, "contract")
     });
     found
 }
@@ -148,7 +154,7 @@ impl Body<'_, '_> {
         self.b.compare_with(relations, magnitude, value.ty().nearest(with))
     }
 
-    fn float_to_int(&mut self, value: Reg, to: Ty, signed: bool) -> Reg {
+    pub(super) fn float_to_int(&mut self, value: Reg, to: Ty, signed: bool) -> Reg {
         let (from, bits) = (value.ty(), to.bits() as i32 - i32::from(signed));
         let (lowest, beyond) =
             (if signed { -libm::ldexp(1.0, bits) } else { 0.0 }, libm::ldexp(1.0, bits));

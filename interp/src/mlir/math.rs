@@ -60,14 +60,9 @@ fn function(name: &str) -> Option<(Compute, u8)> {
 
 impl Body<'_, '_> {
     pub(super) fn math(&mut self, op: &Op, name: &str) -> Translated {
-        let apply = |body: &mut Self, name, args: &[Reg]| {
-            let (function, ulps) = function(name).expect("the name is known");
-            let result = body.b.compute(function, args[0].ty(), args);
-            if ulps == 0 { result } else { body.approximate(result, ulps) }
-        };
         match name {
             "sincos" => self.float_elementwise(op, |body, args, _| {
-                ["sin", "cos"].map(|name| apply(body, name, args))
+                ["sin", "cos"].map(|name| body.math_function(name, args))
             }),
             "absi" => self.elementwise(op, |body, args, ty| {
                 let zero = body.b.constant(ty, 0);
@@ -85,16 +80,23 @@ impl Body<'_, '_> {
                 self.float_elementwise(op, |body, args, _| [body.classify(name, args[0])])
             }
             _ if function(name).is_some() => {
-                self.float_elementwise(op, |body, args, _| [apply(body, name, args)])
+                self.float_elementwise(op, |body, args, _| [body.math_function(name, args)])
             }
             _ => Err(self.unknown(op)),
         }
     }
 
+    /// `name` must be one that [`function`] knows.
+    pub(super) fn math_function(&mut self, name: &str, args: &[Reg]) -> Reg {
+        let (function, ulps) = function(name).expect("the name is known");
+        let result = self.b.compute(function, args[0].ty(), args);
+        if ulps == 0 { result } else { self.approximate(result, ulps) }
+    }
+
     /// `ulps` counts from the true result. Ours is off too, by enough to show in `f64`.
     fn approximate(&mut self, result: Reg, ulps: u8) -> Reg {
         let own_error = if result.ty() == Ty::F64 { LIBM_ULPS } else { 0 };
-        self.loosen(result, Slack::Ulps(ulps + own_error))
+        self.loosen(result, Slack::Ulps((ulps + own_error).into()))
     }
 
     fn classify(&mut self, class: &str, value: Reg) -> Reg {

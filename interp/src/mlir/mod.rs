@@ -9,8 +9,11 @@ mod arith;
 mod asynchronous;
 mod body;
 mod calls;
+mod cast;
 mod control;
+mod descriptor;
 mod device_library;
+mod entry;
 mod float;
 mod fusion;
 mod gpu;
@@ -30,8 +33,8 @@ mod vector;
 use std::sync::Arc;
 
 use body::Body;
-use rustc_hash::FxHashMap;
-use warpdiff_ir::{Error, Loc, Module, Op, Symbols};
+use rustc_hash::{FxHashMap, FxHashSet};
+use warpdiff_ir::{Error, Module, Op, Symbols, Type};
 
 use crate::code::{Function, FunctionId, Global, GlobalId, Label, Program, Space};
 use crate::executable::Kernel;
@@ -46,50 +49,52 @@ pub enum Kernels<'a> {
     /// Gives the compiled symbol for the names of a `gpu.module` and a kernel in it. All kernels
     /// must have been outlined.
     Compiled(&'a dyn Fn(&str, &str) -> Option<String>),
+    /// The same for the kernels that it gives a symbol for, which may be those of a `gpu.binary`.
+    /// The others are the module's own.
+    Mixed(&'a dyn Fn(&str, &str) -> Option<String>),
 }
 
 type Translated<T = ()> = Result<T, Error>;
 
 /// `entry` names a function or a kernel; a kernel may be written `module::kernel`.
 pub fn translate(module: &Module, entry: &str, kernels: Kernels<'_>) -> Result<Executable, Error> {
-    let symbols = Symbols::new(module);
-    let mut unit = Unit {
-        module,
-        named_functions: calls::named_functions(module, &symbols),
-        symbols,
-        source_of_kernels: kernels,
-        contracts: float::has_contractible_sum(module),
-        reassociates: float::has_reassociation(module),
-        unrolled: 0,
-        clock: None,
-        spirv: spirv::Shared::default(),
-        retries: amdgpu::Retries::of(module),
-        functions: Vec::new(),
-        function_ids: FxHashMap::default(),
-        pending: Vec::new(),
-        globals: Vec::new(),
-        global_ids: FxHashMap::default(),
-        kernels: FxHashMap::default(),
-    };
+    let mut unit = Unit::new(module, kernels);
     let op = unit.find_entry(entry)?;
     let (name, host_entry) = match is_kernel(op) {
         true => (unit.kernel(op)?, None),
         false => (entry.into(), Some(unit.function(op, Side::Host))),
     };
-    let (params, results) = types::slots(module, op)?;
-    while let Some((op, side, id)) = unit.pending.pop() {
-        unit.functions[id.0] = Some(match op.dialect() {
-            "spirv" => spirv::function(&mut unit, op)?,
-            _ => Body::function(&mut unit, op, side)?,
-        });
+    let ((params, results), (inputs, outputs)) = (types::slots(module, op)?, op.signature());
+    let (ty, is_kernel) = (Type::function(inputs, outputs), host_entry.is_none());
+    unit.finish(host_entry, Signature { name, is_kernel, loc: op.loc, ty, params, results })
+}
+
+/// Translates what a compiler made of a program, so that it takes the inputs of the `source`'s entry.
+pub fn translate_compiled(
+    module: &Module,
+    source: &Signature,
+    kernels: Kernels<'_>,
+) -> Result<Executable, Error> {
+    let mut unit = Unit::new(module, kernels);
+    let host_entry = unit.compiled_entry(source)?;
+    unit.finish(host_entry, Signature { loc: module.root.loc, ..source.clone() })
+}
+
+/// Translates the kernels of each `gpu.module`, as device code for another module's launches. They
+/// are named `module::kernel`.
+pub fn translate_kernels(module: &Module) -> Result<Program, Error> {
+    let (mut unit, mut kernels) = (Unit::new(module, Kernels::Own), Vec::new());
+    module.root.walk(&mut |op| {
+        kernels.extend(op.children().filter(|inner| &*op.name == "gpu.module" && is_kernel(inner)));
+    });
+    kernels.into_iter().try_for_each(|kernel| unit.kernel(kernel).map(drop))?;
+    let mut program = unit.program()?;
+    for (key, kernel) in &unit.kernels {
+        if let Kernel::Own(id) = kernel {
+            program.functions[id.0].name = key.to_string();
+        }
     }
-    let functions = unit.functions.into_iter().flatten().collect();
-    Ok(Executable {
-        program: Program { source: Arc::clone(&module.source), functions, globals: unit.globals },
-        host_entry,
-        kernels: unit.kernels,
-        entry: Signature { name, is_kernel: host_entry.is_none(), loc: op.loc, params, results },
-    })
+    Ok(program)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -118,10 +123,13 @@ struct Unit<'m> {
     globals: Vec<Global>,
     global_ids: FxHashMap<*const Op, GlobalId>,
     kernels: FxHashMap<Arc<str>, Kernel>,
+    /// Those that take descriptors, pointers or bindings in place of memrefs.
+    lowered_kernels: FxHashSet<Arc<str>>,
 }
 
 fn is_kernel(op: &Op) -> bool {
-    op.attr("gpu.kernel").is_some()
+    ["gpu.kernel", "nvvm.kernel", "rocdl.kernel"].iter().any(|mark| op.attr(mark).is_some())
+        || op.keyword("CConv").is_some_and(|convention| convention.ends_with("_kernelcc"))
 }
 
 fn has_body(op: &Op) -> bool {
@@ -129,54 +137,49 @@ fn has_body(op: &Op) -> bool {
 }
 
 impl<'m> Unit<'m> {
-    fn find_entry(&self, entry: &str) -> Translated<&'m Op> {
-        let mut functions = Vec::new();
-        self.module.root.walk(&mut |op| {
-            if matches!(&*op.name, "func.func" | "gpu.func" | "llvm.func") && has_body(op) {
-                functions.push(op);
-            }
-        });
-        let on_host =
-            |op| self.symbols.table_of(op).is_some_and(|table| &*table.name != "gpu.module");
-        let (candidates, others): (Vec<_>, Vec<_>) = functions
-            .into_iter()
-            .partition(|&op| &*op.name != "llvm.func" && (is_kernel(op) || on_host(op)));
-        let wanted = entry.replace('@', "");
-        let is_named =
-            |op: &&&Op| op.symbol_name() == Some(&wanted) || self.full_name(op) == wanted;
-        let mut named: Vec<_> = candidates.iter().filter(is_named).copied().collect();
-        if named.iter().any(|op| !is_kernel(op)) {
-            named.retain(|op| !is_kernel(op));
+    fn new(module: &'m Module, source_of_kernels: Kernels<'m>) -> Self {
+        let symbols = Symbols::new(module);
+        Self {
+            module,
+            named_functions: calls::named_functions(module, &symbols),
+            symbols,
+            source_of_kernels,
+            contracts: float::has_contractible_sum(module),
+            reassociates: float::has_reassociation(module),
+            unrolled: 0,
+            clock: None,
+            spirv: spirv::Shared::default(),
+            retries: amdgpu::Retries::of(module),
+            functions: Vec::new(),
+            function_ids: FxHashMap::default(),
+            pending: Vec::new(),
+            globals: Vec::new(),
+            global_ids: FxHashMap::default(),
+            kernels: FxHashMap::default(),
+            lowered_kernels: FxHashSet::default(),
         }
-        if let Some(op) = others.iter().find(is_named).filter(|_| named.is_empty()) {
-            return Err(match &*op.name {
-                "llvm.func" => {
-                    self.unsupported(op, "an `llvm.func`; give it the program before lowering")
-                }
-                _ => Error::invalid(
-                    self.module.place(op.loc),
-                    format!("@{wanted} is device code but no kernel, so a run cannot start there"),
-                ),
+    }
+
+    /// Translates the functions that have been asked for, and those that they call.
+    fn program(&mut self) -> Translated<Program> {
+        while let Some((op, side, id)) = self.pending.pop() {
+            self.functions[id.0] = Some(match op.dialect() {
+                "spirv" => spirv::function(self, op)?,
+                _ => Body::function(self, op, side)?,
             });
         }
-        let list = |ops: &[&Op]| {
-            ops.iter().take(8).map(|op| self.full_name(op)).collect::<Vec<_>>().join(", ")
-        };
-        let message = match named[..] {
-            [only] => return Ok(only),
-            [] if self.module.root.children().next().is_none() => {
-                format!("the file is empty, so it has no @{wanted}")
-            }
-            [] if candidates.is_empty() => {
-                format!("there is no function @{wanted}, nor any other to start from")
-            }
-            [] => format!(
-                "there is no function or kernel @{wanted}; `--entry` can name one of: {}",
-                list(&candidates)
-            ),
-            _ => format!("@{wanted} could mean any of: {}", list(&named)),
-        };
-        Err(Error::invalid(self.module.place(Loc { line: 1, column: 1 }), message))
+        let functions = self.functions.drain(..).flatten().collect();
+        let (source, globals) =
+            (Arc::clone(&self.module.source), std::mem::take(&mut self.globals));
+        Ok(Program { source, functions, globals })
+    }
+
+    fn finish(
+        mut self,
+        host_entry: Option<FunctionId>,
+        entry: Signature,
+    ) -> Translated<Executable> {
+        Ok(Executable { program: self.program()?, host_entry, kernels: self.kernels, entry })
     }
 
     fn names(&self, op: &'m Op) -> (Option<&'m str>, &'m str) {
@@ -205,24 +208,35 @@ impl<'m> Unit<'m> {
     /// The key by which a launch finds this kernel.
     fn kernel(&mut self, op: &'m Op) -> Translated<Arc<str>> {
         let (key, (outer, name)): (Arc<str>, _) = (self.full_name(op).into(), self.names(op));
-        let kernel = match self.source_of_kernels {
-            Kernels::Own | Kernels::Traced if let Some(function) = self.spirv_kernel(op) => {
-                Some(Kernel::Own(self.function(function, Side::Device)))
-            }
-            Kernels::Own | Kernels::Traced
-                if matches!(&*op.name, "gpu.func" | "func.func") && has_body(op) =>
-            {
-                Some(Kernel::Own(self.function(op, Side::Device)))
-            }
+        let symbol = match self.source_of_kernels {
             Kernels::Own | Kernels::Traced => None,
-            Kernels::Compiled(symbol) => {
-                symbol(outer.unwrap_or_default(), name).map(|it| Kernel::Compiled(it.into()))
+            Kernels::Compiled(symbol) | Kernels::Mixed(symbol) => {
+                symbol(outer.unwrap_or_default(), name)
             }
         };
-        let kernel = kernel
-            .ok_or_else(|| self.unsupported(op, format!("a kernel that is a `{}`", op.name)))?;
+        let function = self.spirv_kernel(op).unwrap_or(op);
+        if symbol.is_some() || !matches!(function.dialect(), "gpu" | "func") {
+            self.lowered_kernels.insert(Arc::clone(&key));
+        }
+        let kernel = match symbol {
+            Some(symbol) => Kernel::Compiled(symbol.into()),
+            None if has_body(function)
+                && !matches!(self.source_of_kernels, Kernels::Compiled(_)) =>
+            {
+                Kernel::Own(self.function(function, Side::Device))
+            }
+            None => return Err(self.unsupported(op, format!("a kernel that is a `{}`", op.name))),
+        };
         self.kernels.insert(Arc::clone(&key), kernel);
         Ok(key)
+    }
+
+    fn kernel_in_binary(&mut self, binary: &str, name: &str) -> Option<Arc<str>> {
+        let Kernels::Mixed(symbol) = self.source_of_kernels else { return None };
+        let key: Arc<str> = format!("{binary}::{name}").into();
+        self.kernels.insert(Arc::clone(&key), Kernel::Compiled(symbol(binary, name)?.into()));
+        self.lowered_kernels.insert(Arc::clone(&key));
+        Some(key)
     }
 
     fn add_global(&mut self, global: Global) -> GlobalId {

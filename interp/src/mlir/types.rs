@@ -22,8 +22,18 @@ pub(super) fn scalar(ty: &Type) -> Option<Ty> {
         Type::Float(FloatKind::F32) => Ty::F32,
         Type::Float(FloatKind::F64) => Ty::F64,
         Type::Float(small) => Ty::Int(small.width() as u8),
+        _ if super::llvm::is_pointer(ty) => Ty::I64,
         _ => return None,
     })
+}
+
+/// Whether it is a scalar of one register, or a vector of them.
+pub(super) fn has_scalars(ty: &Type) -> bool {
+    !is_memref(ty) && scalar(ty.element()).is_some()
+}
+
+pub(super) fn is_memref(ty: &Type) -> bool {
+    matches!(ty, Type::MemRef(_) | Type::UnrankedMemRef { .. })
 }
 
 /// The element type, if it is a float that registers hold as an integer.
@@ -79,6 +89,7 @@ pub(super) fn memory_space(memref: &MemRef) -> Option<MemorySpace> {
 /// The type of each register that a value takes.
 pub(super) fn fields(ty: &Type) -> Option<Vec<Ty>> {
     match ty {
+        Type::Vector { .. } if super::llvm::is_wide(ty) => super::llvm::fields(ty),
         Type::Vector { shape, element } => {
             (!is_too_long(ty) && shape.len() <= MOST_VECTOR_DIMENSIONS).then_some(())?;
             Some(vec![scalar(element)?; shape.iter().product::<i64>() as usize])
@@ -98,8 +109,8 @@ pub(super) fn fields(ty: &Type) -> Option<Vec<Ty>> {
         Type::UnrankedMemRef { element, .. } => scalar(element).map(|_| vec![Ty::I64]),
         Type::Handle(Handle::Task | Handle::Group) => Some(vec![Ty::I64]),
         Type::AsyncValue(payload) => Some([vec![Ty::I64], fields(payload)?].concat()),
-        Type::Llvm(_) => super::llvm::fields(ty),
         _ => (scalar(ty).map(|ty| vec![ty]))
+            .or_else(|| super::llvm::fields(ty))
             .or_else(|| super::gpu::fields(ty))
             .or_else(|| super::spirv::fields(ty)),
     }
@@ -125,6 +136,7 @@ pub(super) fn slots(module: &Module, op: &Op) -> Translated<(Vec<Slot>, Vec<Slot
             Type::Vector { shape, .. } => {
                 Some(SlotKind::Vector(shape.iter().map(|&size| size as u64).collect()))
             }
+            Type::Llvm(_) => None,
             _ => scalar(ty).map(|_| SlotKind::Scalar),
         };
         let found = kind.zip(fields(ty).and(scalar(ty.element().element())));
@@ -134,16 +146,13 @@ pub(super) fn slots(module: &Module, op: &Op) -> Translated<(Vec<Slot>, Vec<Slot
         })
     };
     let (inputs, results) = op.signature();
-    let params =
-        inputs.iter().zip(&op.regions[0].blocks[0].args).enumerate().map(|(at, (ty, &arg))| {
-            slot(
-                module
-                    .values
-                    .name(arg)
-                    .map_or_else(|| format!("%arg{at}"), |name| format!("%{name}")),
-                ty,
-            )
-        });
+    let args = op.regions[0].blocks.iter().take(1).flat_map(|entry| &entry.args);
+    let params = inputs.iter().zip(args).enumerate().map(|(at, (ty, &arg))| {
+        slot(
+            module.values.name(arg).map_or_else(|| format!("%arg{at}"), |name| format!("%{name}")),
+            ty,
+        )
+    });
     let results = results.iter().enumerate().map(|(at, ty)| slot(format!("result {at}"), ty));
     Ok((params.collect::<Translated<_>>()?, results.collect::<Translated<_>>()?))
 }

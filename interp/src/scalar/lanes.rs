@@ -120,7 +120,7 @@ macro_rules! arithmetic {
             Compute::Fma(Rounding::NearestEven) if $ty == $float => {
                 return map!($out, $args, |a, b, c| float::fma($float, a, b, c));
             }
-            Compute::Move | Compute::PoisonIf(_) | Compute::Loosen(_) => {
+            Compute::Move | Compute::Freeze | Compute::PoisonIf(_) | Compute::Loosen(_) => {
                 return $out.copy_from_slice($args.0);
             }
             _ => {}

@@ -11,7 +11,7 @@ use crate::code::{Compute, Conversion, Relations, Rounding, Ty};
 /// `from` is the type of the first operand, `to` that of the result.
 pub(crate) fn evaluate(function: Compute, to: Ty, from: Ty, [a, b, c]: [u64; 3]) -> u64 {
     match function {
-        Compute::Move | Compute::PoisonIf(_) | Compute::Loosen(_) => a,
+        Compute::Move | Compute::Freeze | Compute::PoisonIf(_) | Compute::Loosen(_) => a,
         Compute::Unary(op) if to.is_float() => float::unary(op, to, a),
         Compute::Unary(op) => int::unary(op, to, a),
         Compute::Binary(op) if to.is_float() => float::binary(op, to, a, b),

@@ -92,7 +92,7 @@ impl Interval {
         if self.touches_zero() { self.with(-0.0).with(0.0) } else { self }
     }
 
-    pub(crate) fn widened(self, ulps: u8) -> Self {
+    pub(crate) fn widened(self, ulps: u16) -> Self {
         let Some((low, high)) = self.ends() else { return self };
         let format = Format::of(self.ty);
         let moved = |end: f64, direction: f64| {

@@ -32,7 +32,14 @@ pub(crate) fn propagate(
 ) -> Tag {
     let [a, b, c] = args;
     match function {
-        Compute::Move => a.tag,
+        Compute::Freeze if a.tag.poison().is_some() => {
+            if context.track_inexact {
+                Tag::Any
+            } else {
+                Tag::Exact
+            }
+        }
+        Compute::Move | Compute::Freeze => a.tag,
         Compute::Convert(Conversion::Resize | Conversion::ResizeSigned)
             if let Tag::Drawn(draw) = a.tag =>
         {

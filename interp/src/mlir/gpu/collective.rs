@@ -12,7 +12,7 @@ use crate::mlir::body::{Body, int};
 use crate::mlir::memref::combiner;
 
 impl<'m> Body<'_, 'm> {
-    pub(super) fn require(&mut self, convergence: Convergence) {
+    pub(in crate::mlir) fn require(&mut self, convergence: Convergence) {
         self.begin_convergent();
         self.b.push(code::Op::Require(convergence));
     }
@@ -31,11 +31,11 @@ impl<'m> Body<'_, 'm> {
         self.b.push(code::Op::Synchronise { group });
     }
 
-    pub(super) fn permute(&mut self, value: Reg, lane: Reg, scope: Scope) -> Reg {
+    pub(in crate::mlir) fn permute(&mut self, value: Reg, lane: Reg, scope: Scope) -> Reg {
         self.b.define(value.ty(), |dst| code::Op::Permute { dst, value, lane, scope })
     }
 
-    fn reduce(&mut self, value: Reg, op: Binary, group: Group) -> Reg {
+    pub(in crate::mlir) fn reduce(&mut self, value: Reg, op: Binary, group: Group) -> Reg {
         self.b.define(value.ty(), |dst| code::Op::Reduce { dst, value, op, group })
     }
 

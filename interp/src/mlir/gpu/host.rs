@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use warpdiff_ir::{Op, Type, Value};
+use warpdiff_ir::{Attr, Op, Type, Value};
 
-use crate::code::{Function, FunctionId, Home, HostOp, KernelArg, LaunchOp, Reg, Work};
+use crate::code::{
+    Convention, Function, FunctionId, Home, HostOp, KernelArg, LaunchOp, Reg, Ty, Work,
+};
 use crate::executable::Kernel;
 use crate::mlir::body::Body;
-use crate::mlir::{Kernels, Side, Translated};
+use crate::mlir::{Kernels, Side, Translated, llvm};
 
 /// What the arguments of a `gpu.launch` body are, three at a time; the last two only with clusters.
 const LAUNCH_IDS: [&str; 6] =
@@ -52,6 +54,12 @@ impl<'m> Body<'_, 'm> {
             Some(&token) => Some(self.bind_fresh(op, &[token])?[0]),
             None => None,
         };
+        if let (None, [], &[stream]) = (token, dependencies, op.segment(12))
+            && llvm::is_pointer(self.ty(stream))
+        {
+            self.b.host(HostOp::Enqueue { work, stream: self.reg(stream), event: None });
+            return Ok(());
+        }
         // A stream object of any other type is opaque, and the launch on it simply blocks.
         let stream = op.segment(12).iter().filter(|&&stream| is_token(self, stream));
         let dependencies = dependencies.iter().chain(stream).map(|&it| self.reg(it)).collect();
@@ -60,27 +68,13 @@ impl<'m> Body<'_, 'm> {
     }
 
     fn launch(&mut self, op: &'m Op) -> Translated<LaunchOp> {
-        let (kernel, values) =
-            match self.unit.symbols.target(op, "kernel").filter(|_| op.regions.is_empty()) {
-                Some(kernel) => (self.unit.kernel(kernel)?, op.segment(11).to_vec()),
-                None => self.inline_kernel(op)?,
-            };
-        let mut args = Vec::new();
+        let (kernel, values) = match op.regions.is_empty() {
+            true => (self.named_kernel(op)?, op.segment(11).to_vec()),
+            false => self.inline_kernel(op)?,
+        };
+        let (mut args, is_lowered) = (Vec::new(), self.unit.lowered_kernels.contains(&kernel));
         for value in values {
-            match self.ty(value) {
-                Type::MemRef(_) => args.push(KernelArg::View(self.view(value))),
-                Type::UnrankedMemRef { .. }
-                    if !matches!(self.unit.source_of_kernels, Kernels::Compiled(_)) =>
-                {
-                    args.extend(self.pass_unranked(op, value)?);
-                }
-                ty @ (Type::UnrankedMemRef { .. } | Type::AsyncToken) => {
-                    return Err(self.unit.unsupported(op, format!("a kernel that takes a `{ty}`")));
-                }
-                _ => args.extend(
-                    self.regs(value).into_iter().map(|reg| KernelArg::Scalar(reg, reg.ty())),
-                ),
-            }
+            args.extend(self.kernel_argument(op, value, is_lowered)?);
         }
         let operand = |group: usize| op.segment(group).first().map(|&value| self.reg(value));
         let sizes =
@@ -89,11 +83,45 @@ impl<'m> Body<'_, 'm> {
         Ok(LaunchOp { kernel, grid, block, cluster: sizes(7), dynamic_bytes: operand(10), args })
     }
 
+    fn named_kernel(&mut self, op: &Op) -> Translated<Arc<str>> {
+        if let Some(kernel) = self.unit.symbols.target(op, "kernel") {
+            return self.unit.kernel(kernel);
+        }
+        let key = match op.attr("kernel").and_then(Attr::as_symbol) {
+            Some([binary, name]) => self.unit.kernel_in_binary(binary, name),
+            _ => None,
+        };
+        key.ok_or_else(|| self.unit.unsupported(op, "a kernel in a `gpu.binary`"))
+    }
+
+    fn kernel_argument(
+        &mut self,
+        op: &Op,
+        value: Value,
+        is_lowered: bool,
+    ) -> Translated<Vec<KernelArg<Reg>>> {
+        let is_ours = matches!(self.unit.source_of_kernels, Kernels::Compiled(_));
+        Ok(match self.ty(value) {
+            Type::MemRef(_) if !is_lowered => vec![KernelArg::View(self.view(value))],
+            Type::MemRef(memref) if llvm::lies_as_in_llvm(memref) => {
+                let view = self.view(value);
+                vec![KernelArg::View(self.without_cells(memref, view))]
+            }
+            Type::UnrankedMemRef { .. } if !is_lowered => self.pass_unranked(op, value)?.into(),
+            Type::UnrankedMemRef { .. } if !is_ours => {
+                let [rank, descriptor] = self.store_unranked(op, self.reg(value), Ty::I64)?;
+                vec![KernelArg::Scalar(rank, Ty::I64), KernelArg::Pointer(descriptor)]
+            }
+            ty @ (Type::MemRef(_) | Type::UnrankedMemRef { .. } | Type::AsyncToken) => {
+                return Err(self.unit.unsupported(op, format!("a kernel that takes a `{ty}`")));
+            }
+            ty if llvm::is_pointer(ty) => vec![KernelArg::Pointer(self.reg(value))],
+            _ => self.regs(value).into_iter().map(|reg| KernelArg::Scalar(reg, reg.ty())).collect(),
+        })
+    }
+
     /// Translates the body of a `gpu.launch`. Gives its key, and the values that it takes.
     fn inline_kernel(&mut self, op: &'m Op) -> Translated<(Arc<str>, Vec<Value>)> {
-        if op.regions.is_empty() {
-            return Err(self.unit.unsupported(op, "a kernel in a `gpu.binary`"));
-        }
         if matches!(self.unit.source_of_kernels, Kernels::Compiled(_)) {
             return Err(self.unit.unsupported(op, "a launch of this kind of kernel"));
         }
@@ -150,6 +178,7 @@ impl<'m> Body<'_, 'm> {
         self.region(&op.regions[0], &[])?;
         let mut function = self.b.finish();
         function.launch_bounds = Some(super::launch_bounds(op));
+        function.convention = Convention::Views;
         Ok(function)
     }
 }

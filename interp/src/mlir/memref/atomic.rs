@@ -89,13 +89,8 @@ impl<'m> Body<'_, 'm> {
     }
 
     fn atomic(&mut self, op: &Op, element: &[Value], kind: Atomic, operand: Reg) -> Reg {
-        let address = self.accessed(op, element).into();
-        self.b.define(operand.ty(), |dst| code::Op::Atomic {
-            dst: Some(dst),
-            kind,
-            operand,
-            address,
-        })
+        let address = self.accessed(op, element);
+        self.b.atomic(kind, operand, address)
     }
 
     pub(super) fn generic_atomic_rmw(&mut self, op: &'m Op) -> Translated {

@@ -94,17 +94,51 @@ impl Body<'_, '_> {
             view.strides.resize(rank, actual);
             return Ok(view);
         }
-        let fields: Vec<_> = (0..2 + 2 * rank).map(|_| self.b.reg(Ty::I64)).collect();
-        let view = View::from_fields(&fields, self.element(value));
-        if let Some(known) = known {
-            let always = self.b.constant(Ty::BOOL, 1);
-            let message = format!("a memref of rank {} is used as rank {rank}", known.sizes.len());
-            self.b.fault_if(always, FaultKind::OutOfBounds, message);
-        } else {
+        let Some(known) = known else {
             self.needs_table(op)?;
-            self.b.host(HostOp::Unpack { view: view.clone(), descriptor: self.reg(value) });
-        }
-        Ok(view)
+            return Ok(self.unpack(self.reg(value), rank, self.element(value)));
+        };
+        let always = self.b.constant(Ty::BOOL, 1);
+        let message = format!("a memref of rank {} is used as rank {rank}", known.sizes.len());
+        self.b.fault_if(always, FaultKind::OutOfBounds, message);
+        Ok(self.blank_view(rank, known.element))
+    }
+
+    fn blank_view(&mut self, rank: usize, element: Ty) -> View<Reg> {
+        let fields: Vec<_> = (0..2 + 2 * rank).map(|_| self.b.reg(Ty::I64)).collect();
+        View::from_fields(&fields, element)
+    }
+
+    /// The view in the host's table, which must have this rank.
+    pub(in crate::mlir) fn unpack(
+        &mut self,
+        descriptor: Reg,
+        rank: usize,
+        element: Ty,
+    ) -> View<Reg> {
+        let view = self.blank_view(rank, element);
+        self.b.host(HostOp::Unpack { view: view.clone(), descriptor });
+        view
+    }
+
+    pub(in crate::mlir) fn described_rank(&mut self, descriptor: Reg) -> Reg {
+        let dst = self.b.reg(Ty::I64);
+        self.b.host(HostOp::Rank { dst, descriptor });
+        dst
+    }
+
+    /// Runs what `then` makes for the view in the host's table.
+    pub(in crate::mlir) fn with_described(
+        &mut self,
+        descriptor: Reg,
+        element: Ty,
+        mut then: impl FnMut(&mut Self, View<Reg>) -> Translated,
+    ) -> Translated {
+        let rank = self.described_rank(descriptor);
+        self.for_each_rank(rank, |body, rank| {
+            let view = body.unpack(descriptor, rank, element);
+            then(body, view)
+        })
     }
 
     pub(super) fn needs_table(&self, op: &Op) -> Translated {
@@ -122,13 +156,11 @@ impl Body<'_, '_> {
             return Ok(passed.rank);
         }
         self.needs_table(op)?;
-        let dst = self.b.reg(Ty::I64);
-        self.b.host(HostOp::Rank { dst, descriptor: self.reg(value) });
-        Ok(dst)
+        Ok(self.described_rank(self.reg(value)))
     }
 
     /// Runs what `then` makes for the rank that the register holds.
-    pub(super) fn for_each_rank(
+    pub(in crate::mlir) fn for_each_rank(
         &mut self,
         rank: Reg,
         mut then: impl FnMut(&mut Self, usize) -> Translated,

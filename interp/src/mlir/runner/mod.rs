@@ -1,17 +1,21 @@
 //! The functions of `mlir-runner`'s libraries, and of the GPU runtimes that upstream's tests load.
 
+mod async_runtime;
+mod call;
+mod gpu_runtime;
+mod libc;
 mod print;
-mod strings;
 mod verify;
 
 use std::sync::Arc;
 
-use warpdiff_ir::{Op, Type, Value};
+use call::Call;
+use warpdiff_ir::{Op, Value};
 
 use super::body::Body;
 use super::{Side, Translated, types};
 use crate::code::{
-    self, Address, Atomic, Binary, Conversion, Global, Label, Reg, Rounding, Slack, Space, Ty, Work,
+    Address, Atomic, Binary, Conversion, Global, Label, Reg, Rounding, Slack, Space, Ty, Work,
 };
 
 /// How far the clock moves between two readings.
@@ -59,7 +63,7 @@ impl Body<'_, '_> {
         args: &[Value],
     ) -> Translated<Vec<Reg>> {
         let results = match self.side {
-            Side::Host => self.library_function(op, name, args)?,
+            Side::Host => self.library_function(op, name, args),
             Side::Device => self.nvidia_call(op, name, args)?,
         };
         let results = match results {
@@ -72,69 +76,45 @@ impl Body<'_, '_> {
     }
 
     /// `None` unless a library has this name with these types.
-    fn library_function(
-        &mut self,
-        op: &Op,
-        name: &str,
-        args: &[Value],
-    ) -> Translated<Option<Vec<Reg>>> {
-        let is = |body: &Self, value: Value, ty| types::scalar(body.ty(value)) == Some(ty);
-        let device_view = name.strip_prefix("mgpuMemGetDeviceMemRef1d").and_then(element_named);
-        let verified = name.strip_prefix("verifyMemRef").and_then(element_named);
-        Ok(match (name, args, &op.results[..]) {
-            ("mgpuCreateSparseEnv" | "mgpuDestroySparseEnv", [], [])
-            | ("mgpuCreateSparseLtEnv" | "mgpuDestroySparseLtEnv", [], []) => Some(Vec::new()),
+    fn library_function(&mut self, op: &Op, name: &str, args: &[Value]) -> Option<Vec<Reg>> {
+        let (mut call, name) = Call::new(op, name, args);
+        let results = self.call_by_name(&mut call, name)?;
+        let wanted = op.results.iter().map(|&result| types::fields(self.ty(result)));
+        let wanted = wanted.collect::<Option<Vec<_>>>()?.concat();
+        let fits = call.rest().is_empty() && results.iter().map(|reg| reg.ty()).eq(wanted);
+        fits.then_some(results)
+    }
+
+    fn call_by_name(&mut self, call: &mut Call<'_>, name: &str) -> Option<Vec<Reg>> {
+        Some(match name {
             // It writes to stderr, which is no part of a program's output.
-            ("printFlops", &[flops], []) if is(self, flops, Ty::F64) => Some(Vec::new()),
-            ("mlirAsyncRuntimePrintCurrentThreadId", [], []) => {
-                let thread = self.number(1);
-                let args = vec![self.loosen(thread, Slack::Any)];
-                let format = b"Current thread id: %lld\n".as_slice().into();
-                self.b.push(code::Op::Printf { format, args });
-                Some(Vec::new())
-            }
-            ("nanoTime", [], &[time]) if is(self, time, Ty::I64) => Some(vec![self.read_clock(op)]),
-            ("rtclock", [], &[time]) if is(self, time, Ty::F64) => {
+            "printFlops" => self.take_scalar(call, Ty::F64).map(|_| Vec::new())?,
+            "nanoTime" => vec![self.read_clock(call.op)],
+            "rtclock" => {
                 let how = Conversion::IntToFloat { signed: false, rounding: Rounding::NearestEven };
-                let nanoseconds = self.read_clock(op);
+                let nanoseconds = self.read_clock(call.op);
                 let nanoseconds = self.b.convert(how, nanoseconds, Ty::F64);
-                Some(vec![self.b.binary_with(Binary::Div, nanoseconds, 1e9_f64.to_bits())])
+                vec![self.b.binary_with(Binary::Div, nanoseconds, 1e9_f64.to_bits())]
             }
-            (_, &[memref, value], []) => {
-                let fits =
-                    |&(rank, ty): &_| self.is_memref(memref, rank, ty) && is(self, value, ty);
-                filled_by(name).filter(fits).map(|_| {
-                    let work = Work::Fill { view: self.view(memref), value: self.reg(value) };
-                    self.submit(work);
-                    Vec::new()
-                })
+            _ if let Some((rank, ty)) = filled_by(name) => {
+                let (view, value) =
+                    (self.take_ranked(call, rank, ty)?, self.take_scalar(call, ty)?);
+                self.submit(Work::Fill { view, value });
+                Vec::new()
             }
-            // Registered memory has one address on both sides.
-            (_, &[host], &[device]) => device_view
-                .filter(|&ty| self.is_memref(host, 1, ty) && self.ty(host) == self.ty(device))
-                .map(|_| self.regs(host)),
-            (_, &[actual, expected], &[count]) if is(self, count, Ty::I64) => {
-                let fits =
-                    |&ty: &Ty| self.is_unranked(actual, ty) && self.is_unranked(expected, ty);
-                match verified.filter(fits) {
-                    Some(_) => Some(vec![self.count_mismatches(op, actual, expected)?]),
-                    None => None,
-                }
+            _ if let Some(ty) = name.strip_prefix("verifyMemRef").and_then(element_named) => {
+                let pair = [self.take_any_rank(call, ty)?, self.take_any_rank(call, ty)?];
+                vec![self.count_mismatches(call.op, pair, ty).ok()?]
             }
-            (_, _, []) => self.print_call(op, name, args)?.then(Vec::new),
-            _ => None,
+            _ if let Some(name) = name.strip_prefix("mgpu") => self.gpu_runtime_call(call, name)?,
+            _ if let Some(name) = name.strip_prefix("mlirAsyncRuntime") => {
+                self.async_runtime_call(call, name)?
+            }
+            _ if let Some(name) = name.strip_prefix("print").filter(|&rest| rest != "f") => {
+                self.print_call(call, name).map(|()| Vec::new())?
+            }
+            _ => self.libc_call(call, name)?,
         })
-    }
-
-    fn is_memref(&self, value: Value, rank: usize, element: Ty) -> bool {
-        self.ty(value).as_memref().is_some_and(|memref| {
-            (memref.shape.len(), types::scalar(&memref.element)) == (rank, Some(element))
-                && memref.strides_and_offset().is_some()
-        })
-    }
-
-    fn is_unranked(&self, value: Value, element: Ty) -> bool {
-        matches!(self.ty(value), Type::UnrankedMemRef { .. }) && self.element(value) == element
     }
 
     /// The clock counts its own readings, so a run repeats, and yet no elapsed time is zero.
@@ -151,15 +131,9 @@ impl Body<'_, '_> {
             })
         });
         self.unit.clock = Some(clock);
-        let address = Address::new(self.b.address_of(clock), 0, None).into();
-        let (kind, operand) =
-            (Atomic::Update(Binary::Add), self.number(NANOSECONDS_PER_TICK as i64));
-        let time = self.b.define(Ty::I64, |dst| code::Op::Atomic {
-            dst: Some(dst),
-            kind,
-            operand,
-            address,
-        });
+        let address = Address::new(self.b.address_of(clock), 0, None);
+        let tick = self.number(NANOSECONDS_PER_TICK as i64);
+        let time = self.b.atomic(Atomic::Update(Binary::Add), tick, address);
         self.loosen(time, Slack::Any)
     }
 }

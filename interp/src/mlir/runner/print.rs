@@ -1,70 +1,58 @@
 //! The libraries' `print` functions.
 
-use warpdiff_ir::{Op, Type, Value};
-
+use super::call::Call;
 use super::{element_named, split_rank};
-use crate::code::{self, HostOp, IntStyle, Piece, Reg, Slack, View};
+use crate::code::{self, HostOp, IntStyle, Piece, Reg, Slack, Ty, View};
 use crate::mlir::body::Body;
-use crate::mlir::{Translated, types};
 
 impl Body<'_, '_> {
-    /// Gives whether there is such a function.
-    pub(super) fn print_call(&mut self, op: &Op, name: &str, args: &[Value]) -> Translated<bool> {
-        let Some(name) = name.strip_prefix("print") else { return Ok(false) };
-        let piece = match (name, args) {
-            ("Open", []) => Piece::Text("( ".into()),
-            ("Close", []) => Piece::Text(" )".into()),
-            ("Comma", []) => Piece::Text(", ".into()),
-            ("Newline", []) => Piece::Text("\n".into()),
-            ("String", [text]) if self.strings.contains_key(text) => {
-                Piece::Text(self.strings[text].clone())
+    /// `name` is what follows `print`.
+    pub(super) fn print_call(&mut self, call: &mut Call<'_>, name: &str) -> Option<()> {
+        let piece = match name {
+            "Open" => Piece::Text("( ".into()),
+            "Close" => Piece::Text(" )".into()),
+            "Comma" => Piece::Text(", ".into()),
+            "Newline" => Piece::Text("\n".into()),
+            "String" => Piece::String(self.take_pointer(call)?),
+            _ if let Some(name) = name.strip_prefix("Memref") => {
+                return self.print_memref(call, name);
             }
-            (_, &[value]) => match name.strip_prefix("Memref") {
-                Some(rest) => return self.print_memref(op, rest, value),
-                None if element_named(name)
-                    .is_some_and(|ty| types::scalar(self.ty(value)) == Some(ty)) =>
-                {
-                    Piece::Value {
-                        value: self.reg(value),
-                        unsigned: style(name) == IntStyle::Unsigned,
-                    }
-                }
-                None => return Ok(false),
-            },
-            _ => return Ok(false),
+            _ => {
+                let (ty, &[value]) = (element_named(name)?, call.rest()) else { return None };
+                // Lowered code passes the bits of a 16-bit float.
+                let given = crate::mlir::types::scalar(self.ty(value))?;
+                (given == ty || (given, ty.bits()) == (Ty::Int(16), 16)).then_some(())?;
+                let value = self.recut(&[self.reg(value)], &[ty])[0];
+                Piece::Value { value, unsigned: style(name) == IntStyle::Unsigned }
+            }
         };
         self.b.host(HostOp::Print(vec![piece]));
-        Ok(true)
+        Some(())
     }
 
     /// `name` is what follows `printMemref`.
-    fn print_memref(&mut self, op: &Op, name: &str, value: Value) -> Translated<bool> {
-        let is_unranked = matches!(self.ty(value), Type::UnrankedMemRef { .. });
-        if is_unranked && name.strip_prefix("Shape").and_then(element_named).is_some() {
-            self.with_view(op, value, |body, view| {
+    fn print_memref(&mut self, call: &mut Call<'_>, name: &str) -> Option<()> {
+        if let Some(element) = name.strip_prefix("Shape").and_then(element_named) {
+            let descriptor = self.take_any_rank(call, element)?;
+            let printed = self.with_described(descriptor, element, |body, view| {
                 body.print_shape(&view);
                 Ok(())
-            })?;
-            return Ok(true);
+            });
+            return printed.ok();
         }
         let (rank, suffix) =
             split_rank(name, 'd').map_or((None, name), |(n, rest)| (Some(n), rest));
-        let Some(element) = element_named(suffix) else { return Ok(false) };
+        let element = element_named(suffix)?;
         let descriptor = match rank {
-            None if is_unranked => self.reg(value),
-            Some(rank) if self.is_memref(value, rank, element) => {
-                let view = self.view(value);
-                self.describe(op, view)?
+            None => self.take_any_rank(call, element)?,
+            Some(rank) => {
+                let view = self.take_ranked(call, rank, element)?;
+                self.describe(call.op, view).ok()?
             }
-            _ => return Ok(false),
         };
-        self.b.host(HostOp::PrintMemRef {
-            descriptor,
-            element,
-            style: style(suffix),
-            is_ranked: !is_unranked,
-        });
-        Ok(true)
+        let (style, is_ranked) = (style(suffix), rank.is_some());
+        self.b.host(HostOp::PrintMemRef { descriptor, element, style, is_ranked });
+        Some(())
     }
 
     fn print_shape(&mut self, view: &View<Reg>) {

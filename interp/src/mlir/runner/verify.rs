@@ -1,6 +1,6 @@
 //! The libraries' `verifyMemRef` functions, without what they write to stderr.
 
-use warpdiff_ir::{Op, Value};
+use warpdiff_ir::Op;
 
 use crate::code::{Binary, Conversion, Reg, Relations, Ty, Unary, View};
 use crate::mlir::Translated;
@@ -11,21 +11,21 @@ impl Body<'_, '_> {
     pub(super) fn count_mismatches(
         &mut self,
         op: &Op,
-        actual: Value,
-        expected: Value,
+        [actual, expected]: [Reg; 2],
+        element: Ty,
     ) -> Translated<Reg> {
         let (count, end) = (self.b.reg(Ty::I64), self.b.block());
-        let (unlike, rank) = (self.number(-1), self.rank(op, expected)?);
+        let (unlike, rank) = (self.number(-1), self.described_rank(expected));
         self.b.assign(count, unlike);
         let go_on_if_equal = |body: &mut Self, a: Reg, b: Reg| {
             let (are_equal, next) = (body.b.compare(Relations::EQ, a, b), body.b.block());
             body.b.branch(are_equal, next, end);
             body.b.switch_to(next);
         };
-        self.with_view(op, actual, |body, actual| {
+        self.with_described(actual, element, |body, actual| {
             let own_rank = body.number(actual.sizes.len() as i64);
             go_on_if_equal(body, own_rank, rank);
-            let expected = body.view_of_rank(op, expected, actual.sizes.len())?;
+            let expected = body.unpack(expected, actual.sizes.len(), element);
             let fields = actual.fields().zip(expected.fields()).skip(1);
             fields.for_each(|(a, b)| go_on_if_equal(body, a, b));
             body.count_elements(op, count, [&actual, &expected])

@@ -63,6 +63,10 @@ impl Body<'_, '_> {
         for piece in pieces {
             match piece {
                 Piece::Text(text) => format += &text.replace('%', "%%"),
+                Piece::String(pointer) => {
+                    format += "%s";
+                    args.push(pointer);
+                }
                 Piece::Value { value, .. } if value.ty().is_float() => {
                     format += "%g";
                     args.push(value);

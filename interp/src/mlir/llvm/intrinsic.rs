@@ -1,0 +1,290 @@
+//! The intrinsics that belong to no target.
+
+use warpdiff_ir::{Attr, Op};
+
+use crate::FaultKind;
+use crate::code::{
+    self, Binary, Cause, Compute, Conversion, Reg, Relations, Rounding, Slack, Term, Ty, Unary,
+};
+use crate::mlir::Translated;
+use crate::mlir::body::{Body, int};
+use crate::mlir::float::allows;
+use crate::scalar::float::Format;
+
+/// The `math` op that means the same.
+fn in_math(name: &str) -> Option<&str> {
+    Some(match name {
+        "acos" | "asin" | "atan" | "atan2" | "ceil" | "copysign" | "cos" | "cosh" | "ctlz"
+        | "ctpop" | "cttz" | "exp" | "exp2" | "floor" | "fma" | "log" | "log10" | "log2"
+        | "round" | "roundeven" | "sin" | "sinh" | "sqrt" | "tan" | "tanh" | "trunc" => name,
+        "abs" => "absi",
+        "fabs" => "absf",
+        "nearbyint" | "rint" => "roundeven",
+        "pow" => "powf",
+        "powi" => "fpowi",
+        _ => return None,
+    })
+}
+
+/// The `arith` op that means the same.
+fn in_arith(name: &str) -> Option<&str> {
+    Some(match name {
+        "smax" => "maxsi",
+        "smin" => "minsi",
+        "umax" => "maxui",
+        "umin" => "minui",
+        "maxnum" | "fmax" => "maxnumf",
+        "minnum" | "fmin" => "minnumf",
+        "maximum" | "fmaximum" => "maximumf",
+        "minimum" | "fminimum" => "minimumf",
+        _ => return None,
+    })
+}
+
+/// The function in `sadd`, `umul` and the like, and whether it is signed.
+fn checked_function(name: &str) -> Option<(Binary, bool)> {
+    let function = match name.get(1..)? {
+        "add" => Binary::Add,
+        "sub" => Binary::Sub,
+        "mul" => Binary::Mul,
+        "shl" => Binary::Shl,
+        _ => return None,
+    };
+    Some((function, name.starts_with('s')))
+}
+
+impl<'m> Body<'_, 'm> {
+    pub(super) fn call_intrinsic(&mut self, op: &Op) -> Translated {
+        let name = op.attr("intrin").and_then(Attr::as_str).unwrap_or_default();
+        let results = self.runner_call(op, name, &op.operands)?;
+        self.bind_all(&op.results, results);
+        Ok(())
+    }
+
+    /// `name` is what follows `intr.`.
+    pub(super) fn intrinsic(&mut self, op: &'m Op, name: &str) -> Translated {
+        if let Some(regs) = self.rearranged(op, name) {
+            return self.give(op, regs);
+        }
+        match name {
+            _ if let Some(name) = in_math(name) => self.as_in_math(op, name),
+            _ if let Some(name) = in_arith(name) => self.arith(op, name),
+            _ if let Some(name) = name.strip_prefix("masked.") => self.masked_intrinsic(op, name),
+            _ if let Some(name) = name.strip_prefix("coro.") => self.coroutine(op, name),
+            _ if let Some(name) = name.strip_prefix("vector.reduce.") => {
+                self.reduce_vector(op, name)
+            }
+            _ if let Some(how) = name.strip_suffix(".with.overflow").and_then(checked_function) => {
+                self.with_overflow(op, how)
+            }
+            _ if let Some(how) = name.strip_suffix(".sat").and_then(checked_function) => {
+                self.elementwise(op, |body, args, _| [body.saturate(how, [args[0], args[1]])])
+            }
+            "memcpy" | "memmove" | "memset" => self.on_bytes(op, name),
+            "matrix.multiply" => self.multiply_matrices(op),
+            "assume" => self.assume(op),
+            "prefetch" | "lifetime.start" | "lifetime.end" => Ok(()),
+            "trap" | "debugtrap" => {
+                let always = self.b.constant(Ty::BOOL, 1);
+                self.b.fault_if(always, FaultKind::Crash, "this traps");
+                Ok(())
+            }
+            "stacksave" => {
+                let depth = self.b.define(Ty::I64, |dst| code::Op::SaveStack { dst });
+                self.results(op, &[depth])
+            }
+            "stackrestore" => {
+                self.b.push(code::Op::RestoreStack { depth: self.reg(op.operands[0]) });
+                Ok(())
+            }
+            "sincos" => {
+                let args = self.regs(op.operands[0]);
+                let both = ["sin", "cos"]
+                    .into_iter()
+                    .flat_map(|name| args.iter().map(move |&it| (name, it)));
+                let regs = both.map(|(name, arg)| self.math_function(name, &[arg])).collect();
+                self.give(op, regs)
+            }
+            "bitreverse" | "bswap" | "fshl" | "fshr" | "is.fpclass" => {
+                self.elementwise(op, |body, args, _| [body.on_bits(op, name, args)])
+            }
+            "lrint" | "llrint" | "lround" | "llround" => self.elementwise(op, |body, args, to| {
+                let how = if name.ends_with("rint") { Unary::RoundEven } else { Unary::Round };
+                let whole = body.b.unary(how, args[0]);
+                [body.float_to_int(whole, to, true)]
+            }),
+            "experimental.constrained.fptrunc" => {
+                let rounding = match op.keyword("roundingmode").unwrap_or_default() {
+                    "towardzero" => Rounding::TowardZero,
+                    "upward" => Rounding::Up,
+                    "downward" => Rounding::Down,
+                    "tonearestaway" => Rounding::NearestAway,
+                    _ => Rounding::NearestEven,
+                };
+                let how = Conversion::FloatToFloat(rounding);
+                self.elementwise(op, |body, args, to| [body.b.convert(how, args[0], to)])
+            }
+            "fmuladd" => self.float_elementwise(op, |body, args, ty| {
+                let fused = body.b.compute(Compute::Fma(Rounding::NearestEven), ty, args);
+                let terms = vec![Term::Product(args[0], args[1]), Term::Value(args[2])];
+                [body.b.any_order(fused, Binary::Add, terms, false)]
+            }),
+            "exp10" => self.float_elementwise(op, |body, args, ty| {
+                let ten = body.b.constant(ty, ty.nearest(10.0));
+                [body.math_function("powf", &[ten, args[0]])]
+            }),
+            "ldexp" => {
+                self.float_elementwise(op, |body, args, _| [body.scale_by_two(args[0], args[1])])
+            }
+            _ => Err(self.unknown(op)),
+        }
+    }
+
+    fn as_in_math(&mut self, op: &Op, name: &str) -> Translated {
+        self.math(op, name)?;
+        if op.flag("is_zero_poison") || op.flag("is_int_min_poison") {
+            self.poison_elements(op, |body, args| {
+                let excluded = if name == "absi" { args[0].ty().sign_bit() } else { 0 };
+                body.b.compare_with(Relations::EQ, args[0], excluded)
+            });
+        }
+        Ok(())
+    }
+
+    /// Float sums and products start from a value, and go from left to right unless `reassoc`.
+    fn reduce_vector(&mut self, op: &Op, name: &str) -> Translated {
+        let function = match name {
+            "add" | "fadd" => Some(Binary::Add),
+            "mul" | "fmul" => Some(Binary::Mul),
+            "and" => Some(Binary::And),
+            "or" => Some(Binary::Or),
+            "xor" => Some(Binary::Xor),
+            _ => in_arith(name).and_then(crate::mlir::arith::binary_function),
+        };
+        let (function, terms) =
+            (function.ok_or_else(|| self.unknown(op))?, self.all_regs(&op.operands));
+        let mut result = terms[1..].iter().fold(terms[0], |a, &b| self.b.binary(function, a, b));
+        if allows(op, "reassoc") {
+            let terms = terms.iter().copied().map(Term::Value).collect();
+            result = self.b.any_order(result, function, terms, false);
+        }
+        let result = self.keep_flags(op, &[&terms[..], &[result]].concat(), result);
+        self.results(op, &[result])
+    }
+
+    fn multiply_matrices(&mut self, op: &Op) -> Translated {
+        let [rows, depth, columns] = ["lhs_rows", "lhs_columns", "rhs_columns"]
+            .map(|name| int(op, name).unwrap_or(0) as usize);
+        self.unit.unroll(op, rows * depth * columns)?;
+        let ([a, b], mut regs) = ([0, 1].map(|at| self.regs(op.operands[at])), Vec::new());
+        for (column, row) in (0..columns).flat_map(|column| (0..rows).map(move |row| (column, row)))
+        {
+            let pairs = (0..depth).map(|at| (a[at * rows + row], b[column * depth + at]));
+            let products: Vec<_> = pairs.map(|(a, b)| self.b.binary(Binary::Mul, a, b)).collect();
+            regs.extend(products.into_iter().reduce(|a, b| self.b.binary(Binary::Add, a, b)));
+        }
+        self.give(op, regs)
+    }
+
+    fn with_overflow(&mut self, op: &Op, (function, signed): (Binary, bool)) -> Translated {
+        let pairs = self.regs(op.operands[0]).into_iter().zip(self.regs(op.operands[1]));
+        let both = |(a, b)| {
+            let wrapped = self.b.binary(function, a, b);
+            (wrapped, self.overflows(function, signed, [a, b], wrapped))
+        };
+        let (results, flags): (Vec<_>, Vec<_>) = pairs.map(both).unzip();
+        self.give(op, [results, flags].concat())
+    }
+
+    fn saturate(&mut self, (function, signed): (Binary, bool), [a, b]: [Reg; 2]) -> Reg {
+        let (ty, wrapped) = (a.ty(), self.b.binary(function, a, b));
+        let overflows = self.overflows(function, signed, [a, b], wrapped);
+        let limit = if signed {
+            // A signed result can only leave the range on the side of the first operand.
+            let sign = self.b.binary_with(Binary::ShrS, a, u64::MAX);
+            self.b.binary_with(Binary::Xor, sign, ty.mask() >> 1)
+        } else {
+            self.b.constant(ty, if function == Binary::Sub { 0 } else { u64::MAX })
+        };
+        let result = self.b.select(overflows, limit, wrapped);
+        if function != Binary::Shl {
+            return result;
+        }
+        let too_far = self.b.compare_with(Relations::GT, b, u64::from(ty.bits() - 1));
+        self.b.poison_if(result, too_far, Cause::WideShift)
+    }
+
+    fn on_bits(&mut self, op: &Op, name: &str, args: &[Reg]) -> Reg {
+        let ty = args[0].ty();
+        match name {
+            "bitreverse" => self.b.unary(Unary::ReverseBits, args[0]),
+            "bswap" => {
+                let mut bytes = self.recut(args, &vec![Ty::Int(8); ty.bits() as usize / 8]);
+                bytes.reverse();
+                self.recut(&bytes, &[ty])[0]
+            }
+            "is.fpclass" => self.is_of_class(args[0], int(op, "bit").unwrap_or(0)),
+            _ => {
+                let width = self.b.constant(ty, ty.bits().into());
+                let amount = self.b.binary(Binary::RemU, args[2], width);
+                let rest = self.b.binary(Binary::Sub, width, amount);
+                let [up, down] = if name == "fshl" { [amount, rest] } else { [rest, amount] };
+                let high = self.b.binary(Binary::Shl, args[0], up);
+                let low = self.b.binary(Binary::ShrU, args[1], down);
+                self.b.binary(Binary::Or, high, low)
+            }
+        }
+    }
+
+    /// From its lowest bit, `classes` stands for: signalling NaN, quiet NaN, the negative infinity,
+    /// normals, subnormals and zero, and then the positive ones from zero up.
+    fn is_of_class(&mut self, value: Reg, classes: i64) -> Reg {
+        let (ty, smallest) = (value.ty(), Format::of(value.ty()).smallest_normal);
+        let bits = self.bits_as(value, Ty::Int(ty.bits() as u8));
+        let bit =
+            |body: &mut Self, number: i64| body.b.constant(Ty::BOOL, (classes >> number) as u64);
+        let is_negative = self.b.compare_with(Relations::LT.signed(), bits, 0);
+        let quiet = self.b.binary_with(Binary::And, bits, ty.nearest(smallest) >> 1);
+        let is_quiet = self.b.compare_with(Relations::NE, quiet, 0);
+        let nans = [bit(self, 1), bit(self, 0)];
+        let mut holds =
+            if nans[0] == nans[1] { nans[0] } else { self.b.select(is_quiet, nans[0], nans[1]) };
+        let bounds = [
+            (Relations::LE, f64::INFINITY),
+            (Relations::LT, f64::INFINITY),
+            (Relations::LT, smallest),
+            (Relations::LE, 0.0),
+        ];
+        for (at, (relations, bound)) in (0..).zip(bounds) {
+            let (negative, positive) = (bit(self, 2 + at), bit(self, 9 - at));
+            let own = if negative == positive {
+                negative
+            } else {
+                self.b.select(is_negative, negative, positive)
+            };
+            let is_within = self.compare_magnitude(relations, value, bound);
+            holds = self.b.select(is_within, own, holds);
+        }
+        holds
+    }
+
+    /// In `f64`, by thirds of the exponent, each of which has a power there.
+    fn scale_by_two(&mut self, value: Reg, exponent: Reg) -> Reg {
+        let (code, nearest) = (&mut self.b, Conversion::FloatToFloat(Rounding::NearestEven));
+        let mut left = code.resize(exponent, Ty::I64, true);
+        left = code.binary_with(Binary::MaxS, left, -3000_i64 as u64);
+        left = code.binary_with(Binary::MinS, left, 3000);
+        let mut scaled = code.convert(nearest, value, Ty::F64);
+        for parts in [3, 2, 1] {
+            let part = code.binary_with(Binary::DivS, left, parts);
+            left = code.binary(Binary::Sub, left, part);
+            let biased = code.binary_with(Binary::Add, part, 1023);
+            let power = code.binary_with(Binary::Shl, biased, 52);
+            let power = code.convert(Conversion::Bitcast, power, Ty::F64);
+            scaled = code.binary(Binary::Mul, scaled, power);
+        }
+        let result = code.convert(nearest, scaled, value.ty());
+        // A subnormal `f64` may have been rounded twice.
+        if value.ty() == Ty::F64 { self.loosen(result, Slack::Ulps(1)) } else { result }
+    }
+}
