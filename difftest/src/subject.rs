@@ -11,7 +11,8 @@ use warpdiff_device::cuda::CudaDevice;
 use warpdiff_device::emu;
 use warpdiff_interp::code::Program;
 use warpdiff_interp::{
-    Device, DeviceError, Executable, Input, Kernels, Options, Run, Signature, translate, translate_compiled,
+    Device, DeviceError, Executable, Input, Kernels, Options, Run, Signature, translate,
+    translate_compiled,
 };
 use warpdiff_ir::{ErrorKind, Module, Source};
 

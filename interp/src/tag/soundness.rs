@@ -131,8 +131,13 @@ fn slack_allows_that_many_neighbours() {
     for ty in FLOATS.repeat(2000) {
         let (bits, ulps) = (number(&mut rng, ty), rng.u8(1..=16));
         let (format, value) = (Format::of(ty), ty.to_f64(bits));
-        let result =
-            apply(Compute::Loosen(Slack::Ulps(ulps)), ty, ty, [Tagged::exact(bits); 3], CONTEXT);
+        let result = apply(
+            Compute::Loosen(Slack::Ulps(ulps.into())),
+            ty,
+            ty,
+            [Tagged::exact(bits); 3],
+            CONTEXT,
+        );
         for direction in [-1.0, 1.0].into_iter().filter(|_| !value.is_nan()) {
             let moved =
                 |ulps: u8| ty.nearest(value + direction * f64::from(ulps) * format.ulp(value));

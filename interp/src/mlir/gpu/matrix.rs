@@ -205,6 +205,16 @@ impl Body<'_, '_> {
         Ok(())
     }
 
+    /// Tensor cores take an `f32` factor with only 10 of its 23 fraction bits.
+    fn maybe_tf32(&mut self, factor: Reg) -> Reg {
+        const DROPPED: u16 = 1 << 13;
+        let bits = self.b.convert(Conversion::Bitcast, factor, Ty::I32);
+        let low = self.b.binary_with(Binary::And, bits, (DROPPED - 1).into());
+        let (fits, loose) =
+            (self.b.compare_with(Relations::EQ, low, 0), self.loosen(factor, Slack::Ulps(DROPPED)));
+        self.b.select(fits, factor, loose)
+    }
+
     fn multiply_accumulate(&mut self, op: &Op) -> Translated<Vec<Reg>> {
         let [a, b, c] = [0, 1, 2].map(|at| self.matrix(op, op.operands[at]));
         let (a, b, c) = (a?, b?, c?);
@@ -225,7 +235,9 @@ impl Body<'_, '_> {
                     let elements = &body.regs(op.operands[operand])[..matrix.count()];
                     let both = |&element: &Reg| {
                         let term = body.widen(element, c.element, !matrix.is_unsigned);
-                        (term, body.widen(term, working, true))
+                        let factor =
+                            if matrix.element == Ty::F32 { body.maybe_tf32(term) } else { term };
+                        (factor, body.widen(term, working, true))
                     };
                     elements.iter().map(both).collect::<Vec<_>>()
                 })
