@@ -21,7 +21,7 @@ pub(super) fn is_understood_by(op: &Op) -> bool {
         }
         ("affine" | "scf", "parallel") => false,
         ("arith" | "math" | "affine" | "scf" | "func" | "ub" | "async", _) => true,
-        ("amdgpu", name) => matches!(name, "raw_buffer_load" | "raw_buffer_store"),
+        ("amdgpu", name) => !name.contains("atomic"),
         ("gpu", name) => {
             let moves = "alloc dealloc memcpy memset host_register host_unregister launch_func \
                 shuffle rotate subgroup_broadcast warp_execute_on_lane_0";

@@ -42,7 +42,7 @@ pub(crate) use upstream::{exists_upstream, may_be_unregistered, missing_op};
 
 const DIALECTS: &[(&str, &[&[OpDef]])] = &[
     ("affine", affine::OPS),
-    ("amdgpu", &[amdgpu::OPS]),
+    ("amdgpu", amdgpu::OPS),
     ("arith", arith::OPS),
     ("async", &[asynchronous::OPS]),
     ("builtin", &[builtin::OPS]),
@@ -67,13 +67,13 @@ const DIALECTS: &[(&str, &[&[OpDef]])] = &[
 
 /// The enumerations that are stored as dialect attributes.
 const ENUMERATIONS: &[&[&Enum]] = &[
+    amdgpu::ENUMERATIONS,
     arith::ENUMERATIONS,
     gpu::ENUMERATIONS,
     gpu::MAPPINGS,
     linalg::ENUMERATIONS,
     llvm::ENUMERATIONS,
     nvvm::ENUMERATIONS,
-    rocdl::ENUMERATIONS,
     spirv::ENUMERATIONS,
     index::ENUMERATIONS,
     vector::ENUMERATIONS,

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use warpdiff_ir::{Block, Module, Op, Value};
 
-use super::{addressing, checks_bounds};
+use super::buffer::{addressing, checks_bounds};
 use crate::code::{Atomic, Binary, Relations, Ty};
 use crate::mlir::Translated;
 use crate::mlir::arith::predicate;

@@ -1,11 +1,15 @@
 //! The libraries that lowered code calls.
 
+mod ockl;
+mod opencl;
+mod printf;
+
 use warpdiff_ir::{LlvmType, Op, Type, Value};
 
 use super::body::Body;
-use super::{Translated, types};
+use super::{Side, Translated, types};
 use crate::FaultKind;
-use crate::c_math::{Function, Param, Signature};
+use crate::c_math::{Function, Mangled, Param, Signature};
 use crate::code::{Cause, Reg, Ty};
 
 impl Body<'_, '_> {
@@ -16,9 +20,20 @@ impl Body<'_, '_> {
         name: &str,
         args: &[Value],
     ) -> Translated<Option<Vec<Reg>>> {
-        let Some(function) = Function::named(name) else { return Ok(None) };
         let call = Call { op, name, args };
-        self.call_as(&call, &function.signature, |body, args| function.emit(&mut body.b, args))
+        if let Some(function) = Function::named(name) {
+            self.call_as(&call, &function.signature, |body, args| function.emit(&mut body.b, args))
+        } else if self.side == Side::Host {
+            Ok(None)
+        } else if let Some(name) = name.strip_prefix("llvm.amdgcn.") {
+            self.amdgcn_intrinsic(op, name, args)
+        } else if let Some(name) = name.strip_prefix("__ockl_") {
+            self.ockl_call(&call, name)
+        } else if matches!(name, "printf" | "_Z6printfPU3AS2Kcz") {
+            Ok(self.opencl_printf(&call))
+        } else {
+            Mangled::read(name).map_or(Ok(None), |mangled| self.opencl_call(&call, &mangled))
+        }
     }
 
     /// Appends `definition`, or a fault if the call's types are not those that it has.
@@ -57,6 +72,13 @@ struct Call<'a> {
     op: &'a Op,
     name: &'a str,
     args: &'a [Value],
+}
+
+const WORD: Param = Param::Scalar(Ty::I32);
+const LONG: Param = Param::Scalar(Ty::I64);
+
+fn returning(result: Param, params: &[Param]) -> Signature {
+    Signature { params: params.to_vec(), result: Some(result) }
 }
 
 fn param(ty: &Type) -> Option<Param> {
