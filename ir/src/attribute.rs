@@ -176,7 +176,7 @@ impl Attr {
 
     /// Whether a bit-enum attribute such as `#arith.overflow<nsw, nuw>` lists `flag`.
     pub fn has_flag(&self, flag: &str) -> bool {
-        self.as_keyword().is_some_and(|body| body.split(',').any(|word| word.trim() == flag))
+        self.as_keyword().is_some_and(|body| body.split([',', '|']).any(|word| word.trim() == flag))
     }
 }
 

@@ -71,6 +71,7 @@ impl Display for Type {
                 write!(f, ", \"{}\">", operand.name())
             }
             Self::Llvm(ty) => write!(f, "!llvm.{ty}"),
+            Self::Spirv(ty) => write!(f, "!spirv.{ty}"),
             Self::Opaque(text) => f.write_str(text),
         }
     }

@@ -27,7 +27,7 @@ mod view;
 pub use affine::{AffineExpr, AffineMap, AffineOp, Constraint, IntegerSet};
 pub use attribute::{Attr, Attrs, DYNAMIC, Dense, Record};
 pub use diagnostic::{Error, ErrorKind, Loc, Place, Source};
-pub use dialect::LlvmType;
+pub use dialect::{LlvmType, SpirvMember, SpirvType};
 pub use float::FloatKind;
 pub use loop_mapping::{LoopLevel, Processor};
 pub use module::{Block, Module, Op, Region, Value, Values};

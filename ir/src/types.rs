@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Attr, FloatKind, LlvmType};
+use crate::{Attr, FloatKind, LlvmType, SpirvType};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -42,6 +42,7 @@ pub enum Type {
         operand: MmaOperand,
     },
     Llvm(Arc<LlvmType>),
+    Spirv(Arc<SpirvType>),
     /// Any other type, as its text with aliases resolved.
     Opaque(Arc<str>),
 }

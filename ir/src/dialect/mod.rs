@@ -38,6 +38,7 @@ pub(crate) use gpu::verify_launch_target;
 pub(crate) use gpu::verify_size_hints as verify_discardable_attributes;
 pub use llvm::LlvmType;
 pub(crate) use llvm::pointer_space;
+pub use spirv::{SpirvMember, SpirvType};
 pub(crate) use upstream::{exists_upstream, may_be_unregistered, missing_op};
 
 const DIALECTS: &[(&str, &[&[OpDef]])] = &[
@@ -57,7 +58,7 @@ const DIALECTS: &[(&str, &[&[OpDef]])] = &[
     ("nvvm", nvvm::OPS),
     ("rocdl", rocdl::OPS),
     ("scf", scf::OPS),
-    ("spirv", &[spirv::OPS]),
+    ("spirv", spirv::OPS),
     ("tensor", &[tensor::OPS]),
     ("test", &[test::OPS]),
     ("transform", transform::OPS),
@@ -80,7 +81,7 @@ const ENUMERATIONS: &[&[&Enum]] = &[
 ];
 
 /// The types that have parameters.
-const TYPES: &[&[TypeDef]] = &[asynchronous::TYPES, gpu::TYPES, llvm::TYPES];
+const TYPES: &[&[TypeDef]] = &[asynchronous::TYPES, gpu::TYPES, llvm::TYPES, spirv::TYPES];
 
 static OPS: LazyLock<FxHashMap<Arc<str>, &OpDef>> = LazyLock::new(|| {
     let mut ops = FxHashMap::default();

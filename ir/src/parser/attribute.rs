@@ -62,7 +62,7 @@ impl Parser<'_> {
         Ok(Attr::Symbol(path.into()))
     }
 
-    pub(super) fn enum_case(&self, cases: &Enum, text: &str, loc: Loc) -> Result<Attr> {
+    pub fn enum_case(&self, cases: &Enum, text: &str, loc: Loc) -> Result<Attr> {
         let Some(attr) = cases.read(text) else {
             let cases = List(cases.cases.split_ascii_whitespace());
             return self.invalid(loc, format!("`{text:.60}` is not one of: {cases}"));

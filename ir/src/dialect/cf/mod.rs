@@ -2,7 +2,8 @@
 
 use crate::definition::prelude::*;
 
-const CASE_VALUES: Kind = Kind::Such("dense elements", |attr| matches!(attr, Attr::Dense(_)));
+pub(super) const CASE_VALUES: Kind =
+    Kind::Such("dense elements", |attr| matches!(attr, Attr::Dense(_)));
 
 pub(super) const OPS: &[OpDef] = &[
     OpDef {
@@ -75,7 +76,7 @@ pub(super) const CASES: Directive = Directive {
         })
     },
     print: |p, op| print_cases(p, op, 0),
-    shows: &["case_values", "case_operand_segments"],
+    shows: &["case_values", "literals", "case_operand_segments"],
 };
 
 /// `1: ^a, 2: ^b`, if there are `more` cases than the default.
@@ -98,7 +99,7 @@ pub(super) fn parse_cases<'a>(p: &mut Parser<'a>, draft: &mut Draft<'a>, mut mor
     draft.set("case_operand_segments", Attr::ints(32, sizes));
     if !values.is_empty() {
         let ty = Type::Vector { shape: [values.len() as i64].into(), element: flag.into() };
-        draft.set("case_values", Attr::dense(ty, values));
+        draft.set(cases_property(&draft.op), Attr::dense(ty, values));
     }
     Ok(())
 }
@@ -110,7 +111,7 @@ pub(super) fn print_cases(p: &mut Printer, op: &Op, first: usize) {
         op.successors.iter().zip(switch_edges(op)).enumerate().skip(first),
         |p, (at, (&block, passed))| {
             p.newline(1);
-            match (at.checked_sub(1), op.attr("case_values")) {
+            match (at.checked_sub(1), op.attr(cases_property(op))) {
                 (Some(case), Some(Attr::Dense(values))) => {
                     p.glue(values.ty.element().integer_from_bits(values.element(case).into()));
                 }
@@ -122,6 +123,10 @@ pub(super) fn print_cases(p: &mut Printer, op: &Op, first: usize) {
     );
     p.newline(0);
     p.glue("]");
+}
+
+fn cases_property(op: &Op) -> &'static str {
+    if op.dialect() == "spirv" { "literals" } else { "case_values" }
 }
 
 fn switch_edges(op: &Op) -> Vec<&[Value]> {
@@ -136,13 +141,13 @@ fn verify_switch(c: &Check) -> Result {
     let fits = sizes.iter().all(|&size| size >= 0)
         && sizes.iter().sum::<i64>() == c.values(In(2)).len() as i64;
     require!(c, fits, "cannot split its cases' operands as [{}]", List(sizes));
-    let fits = match c.op.attr("case_values") {
+    let fits = match c.op.attr(cases_property(c.op)) {
         Some(Attr::Dense(values)) => {
             values.ty.element() == c.ty(In(0))
                 && values.ty.static_shape() == Some(vec![sizes.len() as i64])
         }
         _ => sizes.is_empty(),
     };
-    require!(c, fits, "needs one `{}` in `case_values` for each case", c.ty(In(0)));
+    require!(c, fits, "needs one `{}` in `{}` for each case", c.ty(In(0)), cases_property(c.op));
     Ok(())
 }

@@ -12,6 +12,9 @@ const NO_INLINE: Property = optional("no_inline", Kind::Unit);
 pub(super) const YIELD: OpDef =
     OpDef { operands: &[Many(ANY)], terminator: true, syntax: &[Attributes, TYPED_OPERANDS], ..OP };
 
+pub(super) const CALL_SYNTAX: &[Piece] =
+    &[Prop("callee"), Glued("("), Operands(0), Lit(")"), Attributes, COLON, Signature];
+
 pub(super) const FUNCTION: OpDef = OpDef {
     names: "func",
     properties: &[
@@ -49,7 +52,7 @@ pub(super) const OPS: &[OpDef] = &[
             RESULT_ATTRIBUTES,
             NO_INLINE,
         ],
-        syntax: &[Prop("callee"), Glued("("), Operands(0), Lit(")"), Attributes, COLON, Signature],
+        syntax: CALL_SYNTAX,
         verify: |c| verify_call(c, &c.op.operands, c.target("callee", &["func.func"])?.signature()),
         ..OP
     },
@@ -123,7 +126,11 @@ fn verify_func(c: &Check) -> Result {
     function::verify_body(c)
 }
 
-fn verify_call(c: &Check, arguments: &[Value], (inputs, results): (&[Type], &[Type])) -> Result {
+pub(super) fn verify_call(
+    c: &Check,
+    arguments: &[Value],
+    (inputs, results): (&[Type], &[Type]),
+) -> Result {
     c.require_types("as the callee's arguments", arguments, inputs)?;
     c.require_types("as the callee's results", &c.op.results, results)
 }

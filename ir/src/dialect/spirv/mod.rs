@@ -1,84 +1,46 @@
-//! Of the `spirv` dialect, the frame that a `gpu.module` holds: modules, functions and returns.
+//! The `spirv` dialect, as far as compute kernels go: no images, meshes, graphs or matrix types.
 
-use super::func::function::{self, ARGUMENT_ATTRIBUTES, FUNCTION_TYPE, RESULT_ATTRIBUTES};
+mod arithmetic;
+mod composite;
+mod constant;
+mod control;
+mod enumerations;
+mod group;
+mod memory;
+mod structure;
+mod types;
+
 use crate::definition::prelude::*;
+pub(super) use enumerations::ENUMERATIONS;
+pub(super) use types::TYPES;
+pub use types::{SpirvMember, SpirvType};
+use types::{component, is_bool, is_float, is_integer, is_scalar};
 
-pub(super) const ENUMERATIONS: &[&Enum] = &[&ADDRESSING, &MEMORY, &CONTROL];
-
-const ADDRESSING: Enum = Enum {
-    cases: "Logical Physical32 Physical64 PhysicalStorageBuffer64",
-    storage: Storage::Angled("spirv.addressing_model"),
-};
-const MEMORY: Enum =
-    Enum { cases: "Simple GLSL450 OpenCL Vulkan", storage: Storage::Angled("spirv.memory_model") };
-const CONTROL: Enum = Enum {
-    cases: "None Inline DontInline Pure Const OptNoneINTEL",
-    storage: Storage::Flags { name: "spirv.function_control", separator: "|", all: None },
-};
-
-const REQUIREMENTS: Kind = Kind::Such(
-    "a `#spirv.vce`",
-    |attr| matches!(attr, Attr::Dialect { name, .. } if &**name == "spirv.vce"),
-);
-
-const RETURN: OpDef =
-    OpDef { parents: &["spirv.func"], terminator: true, verify: function::verify_return, ..OP };
-
-pub(super) const OPS: &[OpDef] = &[
-    OpDef {
-        names: "module",
-        properties: &[
-            optional("sym_name", Kind::SymbolName),
-            required("addressing_model", Kind::Enum(&ADDRESSING)),
-            required("memory_model", Kind::Enum(&MEMORY)),
-            optional("vce_triple", REQUIREMENTS),
-        ],
-        regions: &[Body::Graph],
-        isolated: true,
-        symbol_table: true,
-        syntax: &[
-            Optional(&[Prop("sym_name")]),
-            Sequence(&[Keyword("addressing_model"), Keyword("memory_model")]),
-            Sequence(&[
-                Optional(&[Lit("requires"), Prop("vce_triple")]),
-                KeywordAttributes,
-                Region(0),
-            ]),
-        ],
-        verify: |c| match c.op.children().find(|op| op.dialect() != "spirv") {
-            Some(op) => Check { op, ..*c }.fail("cannot be in a `spirv.module`"),
-            None => Ok(()),
-        },
-        ..OP
-    },
-    OpDef {
-        names: "func",
-        properties: &[
-            required("sym_name", Kind::SymbolName),
-            FUNCTION_TYPE,
-            ARGUMENT_ATTRIBUTES,
-            RESULT_ATTRIBUTES,
-            required("function_control", Kind::Enum(&CONTROL)),
-            optional("linkage_attributes", Kind::Any),
-        ],
-        regions: &[Body::Blocks],
-        isolated: true,
-        syntax: &[
-            Sequence(&[Prop("sym_name"), Custom(&function::SIGNATURE), Quoted("function_control")]),
-            Sequence(&[KeywordAttributes, Custom(&function::BODY)]),
-        ],
-        verify: |c| {
-            require!(c, c.op.signature().1.len() <= 1, "can have only one result");
-            function::verify_attributes(c)?;
-            function::verify_body(c)
-        },
-        ..OP
-    },
-    OpDef { names: "Return", ..RETURN },
-    OpDef {
-        names: "ReturnValue",
-        operands: &[One(ANY)],
-        syntax: &[Operands(0), OPERAND_TYPE],
-        ..RETURN
-    },
+pub(super) const OPS: &[&[OpDef]] = &[
+    arithmetic::OPS,
+    composite::OPS,
+    constant::OPS,
+    control::OPS,
+    group::OPS,
+    memory::OPS,
+    structure::OPS,
 ];
+
+const INTEGER: Rule = Rule::Such("an integer of 8, 16, 32 or 64 bits", is_integer);
+const FLOAT: Rule = Rule::Such("a float of 16, 32 or 64 bits", is_float);
+const INT_LANES: Rule =
+    Rule::Such("an integer that SPIR-V has, or a vector of them", |ty| is_integer(component(ty)));
+const FLOAT_LANES: Rule =
+    Rule::Such("a float that SPIR-V has, or a vector of them", |ty| is_float(component(ty)));
+const BOOL_LANES: Rule = Rule::Such("an `i1` or a vector of them", |ty| is_bool(component(ty)));
+const LANES: Rule = Rule::Such("a scalar or vector that SPIR-V has", |ty| is_scalar(component(ty)));
+const POINTER: Rule = Rule::Such("a `!spirv.ptr`", |ty| ty.as_spirv_pointer().is_some());
+
+const I32_ARRAY: Kind = Kind::Array("`i32` integers", &Kind::Int(32));
+const SYMBOLS: Kind = Kind::Array("symbols", &Kind::FlatSymbol);
+const NAME: Property = required("sym_name", Kind::SymbolName);
+
+/// `{...} : type -> type`, of the first operand and the result.
+const FROM_TO: Piece = Sequence(&[OPERAND_TYPE, ARROW, Types(Out(0))]);
+/// `%a, %b {...} : type, type`
+const TYPED_PAIR: Piece = Sequence(&[PAIR, OPERAND_TYPE, COMMA, Types(In(1))]);
