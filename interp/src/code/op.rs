@@ -392,7 +392,8 @@ pub enum Wait {
     /// that the fences around it name.
     PartialBarrier { orders: Spaces },
     /// All lanes in `members`, a bit mask, that have not exited are here. They then run the next
-    /// instructions together, so these can be a `Permute` or a `Reduce`.
+    /// instructions together, so these can be a `Permute` or a `Reduce`. If the next block holds
+    /// just one of those, members may also wait elsewhere, before another of its kind.
     Exchange { members: Reg },
     /// All lanes in `members` that have not exited are at a wait of this kind. Orders their
     /// memory accesses.

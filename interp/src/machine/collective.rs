@@ -223,7 +223,7 @@ impl Machine<'_> {
 }
 
 /// In compiled code, a collective orders the loads that it consumes.
-fn note_participants(world: &mut World<'_>, lanes: impl Iterator<Item = usize>) {
+pub(super) fn note_participants(world: &mut World<'_>, lanes: impl Iterator<Item = usize>) {
     if let Some(ordering) = world.memory.ordering.as_mut().filter(|_| world.settings.is_compiled())
     {
         ordering.collective(&lanes.map(|lane| lane as u16).collect::<Vec<_>>());

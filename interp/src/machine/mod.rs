@@ -9,6 +9,7 @@ mod collective;
 mod compute;
 mod print;
 mod registers;
+mod rendezvous;
 mod schedule;
 mod steering;
 mod trace;

@@ -2,23 +2,21 @@
 
 use std::ops::Range;
 
-use warpdiff_ir::Error;
-
 use super::Machine;
 use super::schedule::{State, Strand};
 use crate::code::{BlockId, Reg, Spaces, Terminator, Wait};
 use crate::mask::{Mask, set_bits};
 use crate::world::{Site, Step, World};
-use crate::{Fault, FaultKind, Stop};
+use crate::{Fault, FaultKind};
 
 /// A waiting strand, as its wait sees it.
-struct Waiter {
-    until: Wait,
-    next: BlockId,
-    site: Site,
-    frame: usize,
-    block: BlockId,
-    mask: Mask,
+pub(super) struct Waiter {
+    pub until: Wait,
+    pub next: BlockId,
+    pub site: Site,
+    pub frame: usize,
+    pub block: BlockId,
+    pub mask: Mask,
 }
 
 impl Machine<'_> {
@@ -81,7 +79,7 @@ impl Machine<'_> {
     }
 
     /// Those of `lanes` whose members are all `present`.
-    fn served(&self, members: Reg, lanes: Mask, present: Mask) -> Mask {
+    pub(super) fn served(&self, members: Reg, lanes: Mask, present: Mask) -> Mask {
         if (self.alive - present).is_empty() {
             return lanes;
         }
@@ -129,7 +127,7 @@ impl Machine<'_> {
             .collect()
     }
 
-    fn release(&mut self, waiter: &Waiter, lanes: Mask) {
+    pub(super) fn release(&mut self, waiter: &Waiter, lanes: Mask) {
         let place = (waiter.frame, waiter.block);
         for strand in self.strands.iter_mut().filter(|strand| (strand.frame, strand.block) == place)
         {
@@ -192,23 +190,18 @@ impl Machine<'_> {
         Ok(())
     }
 
-    /// Every strand waits, and none can go on.
+    /// Every strand waits, and none can go on by itself.
     pub(super) fn break_deadlock(&mut self, world: &mut World<'_>) -> Step {
         let waiters = self.waiters();
-        let exchanging = lanes_waiting(&waiters, |until| matches!(until, Wait::Exchange { .. }));
+        if self.rendezvous(world, &waiters) {
+            return Ok(());
+        }
         for waiter in &waiters {
             let (Wait::Exchange { members } | Wait::SubgroupBarrier { members }) = waiter.until
             else {
                 continue;
             };
             self.enter_frame(waiter.frame);
-            if matches!(waiter.until, Wait::Exchange { .. })
-                && !self.served(members, waiter.mask, exchanging).is_empty()
-            {
-                let message = "one collective whose members run different instructions";
-                let error = Error::unsupported(world.settings.place(waiter.site), message);
-                return Err(Stop::Unsupported(Box::new(error)).into());
-            }
             let missing = |lane| {
                 Some((lane, self.members_of(members, lane).find(|&it| !waiter.mask.has(it))?))
             };

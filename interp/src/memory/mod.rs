@@ -266,6 +266,11 @@ impl<'r> Memory<'r> {
         Self::BYTES_PER_ALLOCATION + allocation.stored_bytes + history
     }
 
+    /// Leaves the addresses of this many global allocations unused.
+    pub fn skip_addresses(&mut self, count: u64) {
+        self.global_count += count;
+    }
+
     pub fn allocate_global(&mut self, description: Description, initial: &[u8]) -> Step<u64> {
         self.global_count += 1;
         let allocation = self.allocate(Space::Global, self.global_count - 1, description, None)?;
