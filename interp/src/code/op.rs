@@ -101,6 +101,11 @@ pub enum Op {
         format: Reg,
         args: Reg,
     },
+    /// `VPrintf` with each argument in the low bytes of an 8-byte word.
+    WordPrintf {
+        format: Reg,
+        args: Reg,
+    },
     Trace(Box<Traced>),
     /// `value`, which is one way to combine the `terms` with `op`. Another legal run may take them in
     /// any order and, if it `truncates`, round each step toward zero.
@@ -348,6 +353,12 @@ pub enum Group {
     },
     /// The lanes of the subgroup whose bits are set in each lane's own mask.
     Members(Reg),
+    /// The lanes of the scope below each lane, and itself if the scan is `inclusive`. A fold of no
+    /// lanes is zero.
+    Prefix {
+        scope: Scope,
+        inclusive: bool,
+    },
 }
 
 /// A block of the function being built.
@@ -461,7 +472,8 @@ impl Op {
             }
             Self::Permute { value: a, lane: b, .. }
             | Self::Reduce { value: a, group: Group::Members(b), .. }
-            | Self::VPrintf { format: a, args: b } => [*a, *b].into_iter().for_each(visit),
+            | Self::VPrintf { format: a, args: b }
+            | Self::WordPrintf { format: a, args: b } => [*a, *b].into_iter().for_each(visit),
             Self::Allocate { bytes: reg, .. }
             | Self::Free { pointer: reg }
             | Self::RestoreStack { depth: reg }

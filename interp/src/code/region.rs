@@ -39,7 +39,9 @@ impl Function {
                     Op::Store { address, .. } | Op::Atomic { address, .. } => {
                         bases.push(address.base);
                     }
-                    Op::Printf { .. } | Op::VPrintf { .. } => region.prints = true,
+                    Op::Printf { .. } | Op::VPrintf { .. } | Op::WordPrintf { .. } => {
+                        region.prints = true
+                    }
                     _ => {}
                 }
             }

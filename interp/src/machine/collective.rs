@@ -165,6 +165,10 @@ impl Machine<'_> {
         group: Group,
         site: Site,
     ) -> Step {
+        if let Group::Prefix { scope, inclusive } = group {
+            self.scan(world, value, op, scope, inclusive, site);
+            return self.finish_collective(world, dst, true, site);
+        }
         let (context, mut remaining) = (world.settings.context(site), self.active.mask);
         while let Some(first) = remaining.lanes().next() {
             let members = self.group_of(group, first);
@@ -189,12 +193,34 @@ impl Machine<'_> {
         self.finish_collective(world, dst, true, site)
     }
 
+    fn scan(
+        &mut self,
+        world: &World<'_>,
+        value: Reg,
+        op: Binary,
+        scope: Scope,
+        inclusive: bool,
+        site: Site,
+    ) {
+        let (context, ty) = (world.settings.context(site), value.ty());
+        for (lanes, first) in self.scopes(scope) {
+            let mut fold = Fold::new(op, ty, self.registers.get(value, first), context);
+            self.staged.set(ty, first, if inclusive { fold.result() } else { Tagged::default() });
+            for lane in self.active.mask.lanes_in(first + 1..lanes.end) {
+                let before = fold.result();
+                fold.add(self.registers.get(value, lane), context);
+                self.staged.set(ty, lane, if inclusive { fold.result() } else { before });
+            }
+        }
+    }
+
     /// The active lanes that `lane` reduces with, itself among them.
     fn group_of(&self, group: Group, lane: usize) -> Mask {
         let subgroup = self.subgroup_of(lane);
         let lanes: Mask = match group {
             Group::Whole(Scope::Workgroup) => self.active.mask,
             Group::Whole(Scope::Subgroup) => subgroup.collect(),
+            Group::Prefix { .. } => unreachable!("a scan has no groups"),
             Group::Members(mask) => self.members_of(mask, lane).chain([lane]).collect(),
             Group::Cluster { size, stride } => {
                 let (k, stride) = (lane - subgroup.start, stride as usize);

@@ -227,7 +227,8 @@ impl<'p> Machine<'p> {
                 Err(Stop::Unsupported(Box::new(error)).into())
             }
             Op::Parallel(phase) => world.memory.parallel(*phase, self.active.mask, site),
-            Op::VPrintf { format, args } => self.vprintf(world, *format, *args, site),
+            Op::VPrintf { format, args } => self.vprintf(world, *format, *args, 1, site),
+            Op::WordPrintf { format, args } => self.vprintf(world, *format, *args, 8, site),
         }
     }
 

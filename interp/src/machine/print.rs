@@ -36,13 +36,15 @@ impl Machine<'_> {
         world: &mut World<'_>,
         format: Reg,
         args: Reg,
+        least_size: u64,
         site: Site,
     ) -> Step {
         for pointer in [format, args] {
             self.observe(world, pointer, "an address", site)?;
         }
         for lane in self.active.lanes() {
-            let mut packed = Packed { world, next: self.registers.bits(args, lane), lane, site };
+            let mut packed =
+                Packed { world, next: self.registers.bits(args, lane), least_size, lane, site };
             let format = packed.string(self.registers.bits(format, lane))?;
             let text = printf::format(&format.unwrap_or_default(), &mut packed)?;
             print(world, text.bytes, text.is_portable, lane, site)?;
@@ -60,6 +62,8 @@ fn print(world: &mut World<'_>, text: Vec<u8>, exact: bool, lane: usize, site: S
 struct Packed<'w, 'r> {
     world: &'w mut World<'r>,
     next: u64,
+    /// The bytes that even a smaller argument takes up.
+    least_size: u64,
     lane: usize,
     site: Site,
 }
@@ -88,7 +92,7 @@ impl Arguments for Packed<'_, '_> {
     fn next(&mut self, wanted: Wanted) -> Step<Option<Argument>> {
         let ty = wanted.ty();
         let address = self.next.wrapping_add(self.next.wrapping_neg() % ty.bytes() as u64);
-        self.next = address.wrapping_add(ty.bytes() as u64);
+        self.next = address.wrapping_add(self.least_size.max(ty.bytes() as u64));
         Ok(Some(Argument { ty, bits: self.read(address, ty)? }))
     }
 

@@ -100,7 +100,7 @@ impl Memory<'_> {
         let tag = self.tag_at(spot, access);
         let kind = Kind::Read { feeds_collective: role.feeds_collective };
         self.judge(spot, access, kind, u64::MAX, cleared)?;
-        Ok(Tagged { bits, tag: self.race_of(spot, access).map_or(tag, Tag::Poison) })
+        Ok(Tagged { bits, tag: self.with_races(tag, spot, access) })
     }
 
     pub fn store(&mut self, access: Access, mut value: Tagged) -> Step {

@@ -12,7 +12,7 @@ use super::access::{Access, Spot};
 use super::allocation::space_of;
 use super::ordering::{Moment, Ordering};
 use crate::code::{Cause, Space};
-use crate::tag::Poison;
+use crate::tag::{Poison, Tag};
 use crate::world::{Settings, Site, Step};
 use crate::{Agent, Fault, FaultKind, Witness};
 
@@ -40,10 +40,11 @@ impl Kind {
     }
 }
 
-/// One load by one thread, named the same in every attempt.
+/// One byte of one load by one thread, named the same in every attempt.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct RacingLoad {
     word: u64,
+    byte: u64,
     moment: Moment,
     site: Site,
 }
@@ -115,7 +116,7 @@ impl History {
         entry: Entry,
         ordering: &Ordering,
         is_compiled: bool,
-    ) -> Vec<(Kind, Entry)> {
+    ) -> Vec<(Footprint, Entry)> {
         let groups = self.words.entry(word).or_default();
         let count =
             |groups: &[Group]| groups.iter().map(|group| group.entries.len() as u64).sum::<u64>();
@@ -134,7 +135,7 @@ impl History {
                 .filter(|old| !ordering.is_before(old.moment, fed, lane, space));
             // Only loads are told apart: each one that races gives poison.
             let wanted = if kind.is_read() { usize::MAX } else { 1 };
-            rivals.extend(unordered.take(wanted).map(|&old| (kind, old)));
+            rivals.extend(unordered.take(wanted).map(|&old| (group.footprint, old)));
         }
         groups.retain(|group| !group.entries.is_empty());
 
@@ -214,7 +215,7 @@ impl Memory<'_> {
         let rivals = history.record(word, footprint, entry, ordering, settings.is_compiled());
         let grown = history.bytes() - bytes_before;
 
-        for (rival_kind, rival) in rivals {
+        for (Footprint { kind: rival_kind, bytes }, rival) in rivals {
             let race = || {
                 let element = allocation.element_at(spot.offset);
                 let mut message = format!("nothing orders these two accesses to {element}");
@@ -234,10 +235,11 @@ impl Memory<'_> {
             let load = sides.iter().find(|(kind, _)| kind.is_read()).map(|(_, load)| load);
             match load {
                 Some(&Entry { moment, site, .. }) if settings.is_compiled() => {
-                    let load = RacingLoad { word, moment, site };
-                    if !settings.lessons.racing_loads.contains_key(&load) {
-                        self.learned.add_racing_load(load, race);
-                    }
+                    let raced =
+                        (0..8).filter(|byte| (bytes & footprint.bytes) >> (8 * byte) & 1 == 1);
+                    let loads = raced.map(|byte| RacingLoad { word, byte, moment, site });
+                    let news = loads.filter(|it| !settings.lessons.racing_loads.contains_key(it));
+                    self.learned.add_racing_loads(news, race);
                 }
                 _ if self
                     .only_races_with
@@ -251,12 +253,20 @@ impl Memory<'_> {
         self.charge(grown, access.site)
     }
 
-    /// The poison that a load gives because an earlier attempt found it to race.
-    pub(super) fn race_of(&self, spot: Spot, access: Access) -> Option<Poison> {
-        let moment = self.ordering.as_ref()?.moment(access.actor);
-        let load = RacingLoad { word: spot.word(), moment, site: access.site };
-        let &race = self.settings.lessons.racing_loads.get(&load)?;
-        Some(Poison::new(Cause::Race(race), access.site))
+    /// `tag`, with poison in the bytes of a load that an earlier attempt found to race. The others are
+    /// sound: a narrow element is read as part of its word, while other threads update its neighbours.
+    pub(super) fn with_races(&self, tag: Tag, spot: Spot, access: Access) -> Tag {
+        let known = &self.settings.lessons.racing_loads;
+        let Some(ordering) = self.ordering.as_ref().filter(|_| !known.is_empty()) else {
+            return tag;
+        };
+        let (word, moment, site) = (spot.word(), ordering.moment(access.actor), access.site);
+        (0..access.ty.bytes() as u64).fold(tag, |tag, at| {
+            let load = RacingLoad { word, byte: access.address % 8 + at, moment, site };
+            let Some(&race) = known.get(&load) else { return tag };
+            let bits = 0xff << (8 * at) | tag.poison().map_or(0, |poison| poison.bits);
+            Poison::new(Cause::Race(race), site).only(bits)
+        })
     }
 
     /// Checks that every access to an allocation is ordered before its deallocation.
@@ -284,10 +294,19 @@ impl Memory<'_> {
 }
 
 impl crate::world::Lessons {
-    fn add_racing_load(&mut self, load: RacingLoad, race: impl FnOnce() -> Fault) {
-        self.racing_loads.entry(load).or_insert_with(|| {
-            self.races.push(Arc::new(race()));
-            self.races.len() as u32 - 1
-        });
+    fn add_racing_loads(
+        &mut self,
+        loads: impl Iterator<Item = RacingLoad>,
+        race: impl Fn() -> Fault,
+    ) {
+        let mut number = None;
+        for load in loads {
+            self.racing_loads.entry(load).or_insert_with(|| {
+                *number.get_or_insert_with(|| {
+                    self.races.push(Arc::new(race()));
+                    self.races.len() as u32 - 1
+                })
+            });
+        }
     }
 }
