@@ -4,3 +4,4 @@ mod child;
 pub mod cuda;
 pub mod emu;
 mod ptx;
+pub mod vulkan;
