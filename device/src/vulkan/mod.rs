@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use warpdiff_interp::code::Convention;
 use warpdiff_interp::{DeviceError, Launch, Launched, Launcher, Parameter};
 
 use self::reflect::{EntryPoint, Shader};
@@ -133,6 +134,10 @@ impl Launcher for VulkanDevice {
     fn parameter_sizes(&self, kernel: &str) -> Option<Vec<usize>> {
         let (_, entry) = self.kernels.get(kernel)?;
         Some(vec![size_of::<u64>(); entry.bindings.last().map_or(0, |&last| last as usize + 1)])
+    }
+
+    fn convention(&self) -> Convention {
+        Convention::Bindings
     }
 
     fn launch(&mut self, launch: Launch) -> Result<Launched, DeviceError> {

@@ -10,8 +10,7 @@ use super::body::{Body, int};
 use super::rocdl::immediate;
 use super::rocdl::wave::{Dpp, Missing};
 use super::{Side, Translated, types};
-use crate::FaultKind;
-use crate::code::{self, Cause, Convergence, Reg, Spaces, Ty, Wait};
+use crate::code::{Cause, Reg, Spaces, Ty};
 
 impl Body<'_, '_> {
     pub(super) fn amdgpu(&mut self, op: &Op, name: &str) -> Translated {
@@ -49,12 +48,7 @@ impl Body<'_, '_> {
                 let missing = Missing::new(op.flag("fetch_inactive"), zero_fills, args);
                 return Ok(self.wave().other_row(args, immediate(op, "row_length"), missing));
             }
-            "lds_barrier" => {
-                self.begin_convergent();
-                self.b
-                    .push(code::Op::Require(Convergence::Workgroup(FaultKind::BarrierDivergence)));
-                self.b.wait(Wait::PartialBarrier { orders: Spaces::WORKGROUP });
-            }
+            "lds_barrier" => return Ok(self.work_group_barrier(Spaces::WORKGROUP)),
             "memory_counter_wait" => {
                 let [global, workgroup] = ["store", "ds"].map(|name| int(op, name) == Some(0));
                 self.drain(Spaces { global, workgroup });

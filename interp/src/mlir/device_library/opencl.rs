@@ -4,9 +4,7 @@
 use super::{Call, LONG, WORD, param, returning};
 use crate::FaultKind;
 use crate::c_math::{Mangled, Param, Signature};
-use crate::code::{
-    self, Binary, Convergence, Group, Query, Reg, Relations, Scope, Spaces, Ty, Wait,
-};
+use crate::code::{Binary, Convergence, Group, Query, Reg, Relations, Scope, Spaces, Ty, Wait};
 use crate::mlir::Translated;
 use crate::mlir::body::Body;
 
@@ -150,9 +148,9 @@ impl Body<'_, '_> {
         Some(self.named_id(id, 0))
     }
 
-    fn work_group_barrier(&mut self, orders: Spaces) -> Vec<Reg> {
-        self.begin_convergent();
-        self.b.push(code::Op::Require(Convergence::Workgroup(FaultKind::BarrierDivergence)));
+    /// A barrier that every thread of the block must reach.
+    pub(in crate::mlir) fn work_group_barrier(&mut self, orders: Spaces) -> Vec<Reg> {
+        self.require(Convergence::Workgroup(FaultKind::BarrierDivergence));
         self.b.wait(Wait::PartialBarrier { orders });
         Vec::new()
     }
@@ -160,17 +158,12 @@ impl Body<'_, '_> {
     fn group_reduction(&mut self, value: Reg, op: Binary, scope: Scope, needs_all: bool) -> Reg {
         self.begin_convergent();
         if needs_all {
-            self.b.push(code::Op::Require(match scope {
+            self.require(match scope {
                 Scope::Workgroup => Convergence::Workgroup(FaultKind::CollectiveDivergence),
                 Scope::Subgroup => Convergence::Subgroup,
-            }));
+            });
         }
-        self.b.define(value.ty(), |dst| code::Op::Reduce {
-            dst,
-            value,
-            op,
-            group: Group::Whole(scope),
-        })
+        self.reduce(value, op, Group::Whole(scope))
     }
 
     /// The result is undefined where the source is inactive or outside the sub-group.
@@ -179,10 +172,7 @@ impl Body<'_, '_> {
         let (own, by) = (self.named_id("lane_id", 0), self.b.resize(by, Ty::I64, false));
         let source = step.map_or(by, |step| self.b.binary(step, own, by));
         let source = self.b.binary_with(Binary::MinU, source, u32::MAX.into());
-        let (lane, scope) = (self.b.resize(source, Ty::I32, false), Scope::Subgroup);
-        let permute = |&value: &Reg| {
-            self.b.define(value.ty(), |dst| code::Op::Permute { dst, value, lane, scope })
-        };
-        values.iter().map(permute).collect()
+        let lane = self.b.resize(source, Ty::I32, false);
+        values.iter().map(|&value| self.permute(value, lane, Scope::Subgroup)).collect()
     }
 }

@@ -65,7 +65,7 @@ impl Body<'_, '_> {
         self.when(is_last, |Body { b, .. }| {
             let format = b.load(Ty::I64, Address::new(message, 8, None));
             let args = b.binary_with(Binary::Add, message, 16);
-            b.push(code::Op::VPrintf { format, args });
+            b.push(code::Op::WordPrintf { format, args });
             b.push(code::Op::Free { pointer: message });
         });
     }

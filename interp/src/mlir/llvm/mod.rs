@@ -50,6 +50,7 @@ impl<'m> Body<'_, 'm> {
             "atomicrmw" => self.read_modify_write(op),
             "cmpxchg" => self.compare_exchange(op),
             "fence" => self.fence(op),
+            "inline_asm" if self.amdgcn_assembly(op) => Ok(()),
             _ if is_wide => self.wide(op, name),
             _ if let Some(name) = name.strip_prefix("intr.") => self.intrinsic(op, name),
             _ => self.llvm_arithmetic(op, name),
