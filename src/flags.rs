@@ -189,12 +189,14 @@ pub struct SubjectFlags {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Device {
-    /// A GPU that can load the code, else the emulator
+    /// An NVIDIA GPU that can load the code, else the emulator
     Auto,
     /// The emulator, which also checks the compiled code for races
     Emu,
     /// An NVIDIA GPU
     Cuda,
+    /// Any Vulkan driver, for SPIR-V
+    Vulkan,
 }
 
 #[derive(Args)]

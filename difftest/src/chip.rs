@@ -2,10 +2,20 @@
 
 use warpdiff_ir::{Attr, Module};
 
-/// That of the first chip that `text` names.
+/// The wave size that `text` asks for, else that of the first chip that it names.
 pub(crate) fn subgroup_size_in(text: &str) -> Option<u32> {
+    if let Some((_, rest)) = text.split_once("wave64=") {
+        return Some(if rest.starts_with(['0', 'f', 'F']) { 32 } else { 64 });
+    }
+    subgroup_size_of_chip_in(text)
+}
+
+/// The same, whatever wave size the text asks for.
+pub(crate) fn subgroup_size_of_chip_in(text: &str) -> Option<u32> {
     let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     words.find_map(|word| match word.strip_prefix("gfx") {
+        // What the passes take for no chip at all.
+        Some("000") => None,
         // From gfx1010 on, a wave has 32 lanes unless told.
         Some(model) if model.starts_with(|c: char| c.is_ascii_digit()) => {
             Some(if model.len() < 4 { 64 } else { 32 })

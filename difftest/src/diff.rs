@@ -8,12 +8,13 @@ use warpdiff_ir::{Form, Module, Place};
 
 use crate::inputs::Pattern;
 use crate::judge::Oracle;
+use crate::lowered::Lowered;
 use crate::referee::Referee;
 use crate::report::{Problem, Report};
 use crate::run::{Execution, record_source};
 use crate::series::Series;
-use crate::subject::{Compiled, DeviceChoice, Subject, Tools};
-use crate::{Pipeline, extract};
+use crate::subject::{Compiled, Subject};
+use crate::{DeviceChoice, Pipeline, Tools, extract};
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
@@ -50,17 +51,11 @@ pub fn diff(
             return Err(problem);
         }
 
-        let compiled = Rc::new(Compiled::new(
-            source,
-            &executable.entry,
-            (subject, *device),
-            execution,
-            tools,
-            report,
-        )?);
+        let compiled =
+            Rc::new(Compiled::new(source, &executable.entry, (subject, *device), tools, report)?);
         let is_closed = !pattern.can_vary() && !executable.entry.is_kernel;
         let entry = Series::new(executable, compiled, pattern, &options, &first);
-        let mut referee = Referee::new(report, options.limits);
+        let mut referee = Referee::new(report, tools, options.limits);
         referee.test_original(&entry, &first)?;
 
         let launches = || Launches::capture(source, execution, entry.pattern.original(), &options);
@@ -70,7 +65,7 @@ pub fn diff(
                 (launches()?.of_kernels(&entry.compiled), Some(NO_BUFFER))
             }
             Subject::Pipeline(pipeline) if is_closed => {
-                (launches()?.through(pipeline, referee.report), Some(NO_BUFFER))
+                (launches()?.through(pipeline, *device, tools, referee.report), Some(NO_BUFFER))
             }
             _ => (vec![entry], Some("no argument of the entry point is generated")),
         };
@@ -136,7 +131,13 @@ impl<'a> Launches<'a> {
 
     /// Launches are never matched across a compiler: each becomes a function, which goes through it.
     /// The program as written has had its verdict, so a failure here only costs inputs.
-    fn through(self, pipeline: &Pipeline, report: &mut Report) -> Vec<Series> {
+    fn through(
+        self,
+        pipeline: &Pipeline,
+        device: DeviceChoice,
+        tools: &Tools,
+        report: &mut Report,
+    ) -> Vec<Series> {
         let mut module = self.source.clone();
         let entry = |(launch, place, number)| {
             Some((extract::add_entry(&mut module, &self.outlined, &launch)?, place, number))
@@ -149,14 +150,22 @@ impl<'a> Launches<'a> {
             format!("{} with its launches", module.source.name),
             warpdiff_ir::print(&module, Form::Custom).into(),
         );
-        let output = pipeline.compile(&name, &text);
+        let output = pipeline.compile(&name, &text, report);
+        let lowered = output.as_ref().map_err(Clone::clone).and_then(|output| {
+            output
+                .as_ref()
+                .map(|it| Lowered::load(it.artifact(), true, device, tools, report))
+                .transpose()
+        });
         let mut all = Vec::new();
         for ((name, input), place, number) in entries {
             let series = || -> Result<_, Problem> {
-                let Some(output) = output.as_ref().map_err(Clone::clone)? else { return Ok(None) };
+                let Some(lowered) = lowered.as_ref().map_err(Clone::clone)? else {
+                    return Ok(None);
+                };
                 let executable = Rc::new(translate(&module, &name, Kernels::Own)?);
-                let compiled = Compiled::of_mlir(output, &executable.entry)?
-                    .made_by(pipeline, Rc::clone(&text));
+                let compiled =
+                    lowered.starting_at(&executable.entry)?.made_by(pipeline, Rc::clone(&text));
                 Ok(Series::of_launch(
                     executable,
                     Rc::new(compiled),

@@ -4,13 +4,16 @@
 #![forbid(unsafe_code)]
 
 mod array;
+mod binaries;
 mod chip;
 mod compare;
+mod device;
 mod diff;
 mod extract;
 mod inputs;
 mod judge;
 mod load;
+mod lowered;
 mod pipeline;
 mod referee;
 mod report;
@@ -20,10 +23,11 @@ mod subject;
 mod tool;
 
 pub use array::{Array, write_npy};
+pub use device::{DeviceChoice, Tools};
 pub use diff::{Comparison, diff};
 pub use load::Loader;
 pub use pipeline::{Culprit, Pipeline};
 pub use report::{Diagnostic, Finding, Mismatch, Problem, Report, Verdict};
 pub use run::{Arg, Execution, run};
-pub use subject::{DeviceChoice, Subject, Tools};
+pub use subject::Subject;
 pub use tool::MlirOpt;

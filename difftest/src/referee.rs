@@ -3,6 +3,7 @@
 use warpdiff_interp::{Input, Limits, Run};
 use warpdiff_ir::Place;
 
+use crate::Tools;
 use crate::inputs::Pattern;
 use crate::judge::judge;
 use crate::report::{Finding, Problem, Report, Verdict};
@@ -14,6 +15,7 @@ const MOST_FINDINGS: usize = 10;
 
 pub(crate) struct Referee<'a> {
     pub report: &'a mut Report,
+    tools: &'a Tools,
     limits: Limits,
     /// Why the first input that was not compared was not.
     first_problem: Option<Problem>,
@@ -25,9 +27,10 @@ pub(crate) struct Referee<'a> {
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(report: &'a mut Report, limits: Limits) -> Self {
+    pub fn new(report: &'a mut Report, tools: &'a Tools, limits: Limits) -> Self {
         Self {
             report,
+            tools,
             limits,
             first_problem: None,
             reported: Vec::new(),
@@ -125,7 +128,7 @@ impl<'a> Referee<'a> {
 
     fn add_finding(&mut self, mut finding: Finding, series: &Series, case: (&Input, &Run)) {
         let oracle = series.oracle();
-        finding.culprit = series.compiled.blame(&oracle.executable.entry, |step| {
+        finding.culprit = series.compiled.blame(&oracle.executable.entry, self.tools, |step| {
             match judge(oracle, step, case, self.limits, false) {
                 Ok(_) => Some(false),
                 Err(problem) => (problem.verdict() == Verdict::Miscompile).then_some(true),

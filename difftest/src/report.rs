@@ -46,9 +46,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub warnings: Vec<Diagnostic>,
     pub notes: Vec<String>,
-    /// `oracle`, `emu` or `cuda`, once that is known.
+    /// `oracle`, `emu`, `cuda` or `vulkan`, once that is known.
     pub device: Option<&'static str>,
-    /// What the driver calls a `cuda` device.
+    /// What the driver calls the device.
     pub device_name: Option<String>,
     /// The form of the program that the device ran.
     pub level: Option<&'static str>,

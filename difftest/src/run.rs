@@ -1,14 +1,18 @@
 //! One run on the oracle.
 
 use warpdiff_interp::{
-    Argument, Contents, Device, Input, Kernels, Limits, Options, Run, Signature, SlotKind,
+    Argument, Contents, Input, Kernels, Limits, Options, Rules, Run, Signature, SlotKind,
     TracedThread, translate,
 };
 use warpdiff_ir::Module;
 
 use crate::Array;
+use crate::binaries::Binaries;
+use crate::device::{Ptx, Runner};
 use crate::inputs::Pattern;
+use crate::lowered::symbol_among;
 use crate::report::{Diagnostic, Problem, Report};
+use crate::subject::check_warp_size;
 
 /// How to run a program, whatever runs it.
 #[derive(Clone, Debug)]
@@ -84,13 +88,26 @@ impl Execution {
 
 pub fn run(module: &Module, execution: &Execution) -> Report {
     Report::of(|report| {
-        let options = execution.options(module)?;
+        let mut options = execution.options(module)?;
         (report.device, report.level, report.subgroup_size) =
             (Some("oracle"), Some("mlir"), Some(options.subgroup_size));
-        let executable = translate(module, &execution.entry, execution.kernels())?;
+        let binaries = Binaries::of(module);
+        let (executable, runner) = if let Ok(binaries @ Binaries::Ptx(all)) = &binaries {
+            check_warp_size(report.subgroup_size)?;
+            (report.device, report.level) = (Some("emu"), Some("ptx"));
+            options.rules = Rules::Compiled { source_made_poison: false };
+            let served = binaries.names();
+            let symbol = |outer: &str, kernel: &str| symbol_among(&served, outer, kernel);
+            let program = Ptx::Binaries(&module.source.name, all).emulated()?;
+            (
+                translate(module, &execution.entry, Kernels::Mixed(&symbol))?,
+                Runner::Emulator(program),
+            )
+        } else {
+            (translate(module, &execution.entry, execution.kernels())?, Runner::Own)
+        };
         let mut pattern = Pattern::of_entry(&executable.entry, execution)?;
-        let run =
-            pattern.settle(|input| warpdiff_interp::run(&executable, input, Device::Own, &options));
+        let run = pattern.settle(|input| runner.run(&executable, input, &options));
         if pattern.can_vary() {
             report.note("arguments that `--arg` does not give were generated");
         }

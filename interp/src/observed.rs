@@ -1,6 +1,7 @@
 //! What a user can see of a run.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use warpdiff_ir::Place;
@@ -73,10 +74,17 @@ pub struct Printed {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum PrintKind {
-    /// The host printed these values, or fixed text if there are none.
-    Host(Option<Box<Contents>>),
+    /// The host printed text, in which each of the values has its span.
+    Host {
+        values: Option<Box<Contents>>,
+        spans: Vec<Range<usize>>,
+    },
+    MemRef(Box<Contents>),
     /// One call of `printf`; not `exact` if another legal run could print other text.
-    Call { by: Agent, exact: bool },
+    Call {
+        by: Agent,
+        exact: bool,
+    },
     /// All that a launch printed on an external device.
     Launch,
     /// No text: another legal run could have made other calls of `printf` here.

@@ -148,6 +148,7 @@ impl Settings {
             Cause::NoSourceLane => "this has no lane to read from",
             Cause::Promise => "a value here is not what its flags or attributes promise",
             Cause::OutsideRange => "a value here lies outside the range that is promised for it",
+            Cause::Unspecified => "the result of this is not specified",
             Cause::Declared => "this makes poison",
         };
         let (kind, subject) = match poison.cause {

@@ -24,7 +24,7 @@ pub fn doctor(context: &mut Context) -> Report {
         .version()
         .map(|version| format!("LLVM {version}"))
         .map_err(|error| error.to_string());
-    let gpu = cuda::probe(super::cuda_server()).map(|gpu| gpu.to_string()).map_err(|error| {
+    let gpu = cuda::probe(super::server("cuda")).map(|gpu| gpu.to_string()).map_err(|error| {
         let (DeviceError::Faulted(why)
         | DeviceError::TimedOut(why)
         | DeviceError::Rejected(why)

@@ -84,11 +84,14 @@ pub fn diff(flags: &DiffFlags, args: &[OsString], context: &mut Context) -> Repo
             Device::Auto => DeviceChoice::Auto,
             Device::Emu => DeviceChoice::Emu,
             Device::Cuda => DeviceChoice::Cuda,
+            Device::Vulkan => DeviceChoice::Vulkan,
         };
         let timeout = read.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let mut tools = Tools {
             worker: Worker::new().with_timeout(timeout),
-            cuda_server: Box::new(cuda_server),
+            mlir_opt: loader.mlir_opt.clone(),
+            cuda_server: Box::new(|| server("cuda")),
+            vulkan_server: Box::new(|| server("vulkan")),
             timeout,
         };
         let comparison = Comparison { subject, device, inputs: flags.inputs };
@@ -195,8 +198,9 @@ fn execution(flags: &RunFlags) -> Result<Execution, Problem> {
     })
 }
 
-fn cuda_server() -> Command {
+/// This program again, as the process that holds a driver.
+fn server(driver: &str) -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap_or_default());
-    command.arg("cuda-server");
+    command.arg(format!("{driver}-server"));
     command
 }

@@ -209,12 +209,6 @@ fn arguments_of_loops_may_have_locations() {
 }
 
 #[test]
-fn an_entry_point_that_is_already_lowered_is_unsupported() {
-    let folder = Folder::with("llvm.func @main() { llvm.return }");
-    folder.report("run a.mlir").is("unsupported").saying("before lowering");
-}
-
-#[test]
 fn an_allocation_takes_its_offset_and_strides_from_its_symbols() {
     let body = "%m = memref.alloc(%c2)[%c3, %stride] : memref<?x2xi32, strided<[?, 1], offset: ?>>
         memref.store %i4, %m[%c1, %c1] : memref<?x2xi32, strided<[?, 1], offset: ?>>

@@ -2,9 +2,10 @@
 
 mod calls;
 mod draws;
+mod host;
 
 use draws::Draws;
-use warpdiff_interp::{Class, Contents, Input, PrintKind, Printed, Run};
+use warpdiff_interp::{Class, Contents, Input, Printed, Run};
 use warpdiff_ir::Place;
 
 use crate::report::{Diagnostic, Finding, Mismatch, label};
@@ -74,44 +75,6 @@ impl Tally {
     fn count(&mut self, is_informative: bool) {
         self.compared += 1;
         self.informative += u64::from(is_informative);
-    }
-
-    /// Gives `false` if another legal run could print other things altogether.
-    fn host_output(
-        &mut self,
-        expected: &[Printed],
-        actual: &[Printed],
-        draws: &mut Draws<'_>,
-    ) -> Result<bool, Box<Finding>> {
-        let is_host = |printed: &&Printed| {
-            matches!(printed.kind, PrintKind::Host(_) | PrintKind::UnknownRest)
-        };
-        let mut actual = actual.iter().filter(is_host);
-        for expected in expected.iter().filter(is_host) {
-            let actual = actual.next();
-            match (&expected.kind, actual.map(|actual| &actual.kind)) {
-                (PrintKind::UnknownRest, _) => {
-                    self.skipped += 1;
-                    return Ok(false);
-                }
-                (PrintKind::Host(Some(ours)), Some(PrintKind::Host(Some(theirs))))
-                    if ours.ty == theirs.ty =>
-                {
-                    self.contents(ours, theirs, None, Some(&expected.place), draws)?;
-                }
-                _ if actual.is_some_and(|actual| actual.text == expected.text) => self.count(true),
-                _ => {
-                    return Err(wrong_text(
-                        Some(expected),
-                        actual.map(|actual| &actual.text[..]),
-                        None,
-                    ));
-                }
-            }
-        }
-        actual
-            .next()
-            .map_or(Ok(true), |extra| Err(wrong_text(None, Some(&extra.text), Some(&extra.place))))
     }
 
     fn contents(

@@ -1,8 +1,7 @@
 //! Finds the first pass after which a program no longer refines its source.
 
-use warpdiff_ir::{Module, Source};
-
-use super::{NO_ARGS, Pipeline, with};
+use super::{NO_ARGS, Pipeline, Texts, with};
+use crate::lowered::Artifact;
 
 /// Makes the whole module appear on stderr after every pass, also inside a packaged pipeline.
 const DUMPING: [&str; 3] =
@@ -24,19 +23,26 @@ impl Pipeline {
     pub(crate) fn blame(
         &self,
         text: &str,
-        mut is_wrong: impl FnMut(&Module) -> Option<bool>,
+        mut is_wrong: impl FnMut(Artifact<'_>) -> Option<bool>,
     ) -> Option<Culprit> {
-        let mut input = self.run(&NO_ARGS, text.as_bytes()).ok()?.stdout;
+        let last = self.run(&NO_ARGS, text.as_bytes()).ok()?.stdout;
         let (mut before, mut unjudged) =
-            (String::from_utf8_lossy(&input).trim_end().to_owned(), Vec::new());
-        for args in &self.stages {
-            let finished = self.run(&with(args, &DUMPING), &input).ok()?;
+            (String::from_utf8_lossy(&last).trim_end().to_owned(), Vec::new());
+        let mut texts = Texts { last, ..Texts::default() };
+        for stage in &self.stages {
+            let Some(args) = stage.plan(&texts.last).args else { continue };
+            let finished = self.run(&with(&args, &DUMPING), &texts.last).ok()?;
+            texts.enter(stage);
+            let unserialised =
+                texts.unserialised.as_ref().and_then(|text| self.read("", text).ok());
             for (pass, after) in dumps(&finished.stderr) {
                 if after == before {
                     continue;
                 }
-                let module = warpdiff_ir::parse_with(&Source::new(pass, after), &self.options).ok();
-                match module.as_ref().and_then(&mut is_wrong) {
+                let (module, unserialised) =
+                    (self.read(pass, after.as_bytes()).ok(), unserialised.as_ref());
+                match module.as_ref().and_then(|module| is_wrong(Artifact { module, unserialised }))
+                {
                     Some(true) => {
                         unjudged.retain(|other| other != pass);
                         return Some(Culprit {
@@ -52,7 +58,7 @@ impl Pipeline {
                 }
                 before = after.to_owned();
             }
-            input = finished.stdout;
+            texts.last = finished.stdout;
         }
         None
     }

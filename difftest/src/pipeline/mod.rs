@@ -1,15 +1,19 @@
 //! Someone else's compiler: passes that a program with `mlir-opt`'s command line runs.
 
 mod blame;
+mod stages;
 
 use std::sync::Arc;
 
-use warpdiff_ir::{ErrorKind, Module, ParseOptions, Source};
+use warpdiff_ir::{Module, ParseOptions, Source};
 
 pub use blame::Culprit;
+use stages::Stage;
 
 use crate::Loader;
-use crate::report::{Diagnostic, Problem, Verdict};
+use crate::chip::{subgroup_size_in, subgroup_size_of_chip_in};
+use crate::lowered::Artifact;
+use crate::report::{Diagnostic, Problem, Report, Verdict};
 use crate::tool::{Finished, MlirOpt};
 
 const NO_ARGS: [&str; 0] = [];
@@ -18,81 +22,121 @@ const NO_ARGS: [&str; 0] = [];
 pub struct Pipeline {
     tool: MlirOpt,
     options: ParseOptions,
-    /// The arguments of each process. Each reads what the one before wrote.
-    stages: Vec<Vec<String>>,
+    /// Each reads what the one before wrote.
+    stages: Vec<Stage>,
+    subgroup_size: Option<u32>,
+}
+
+/// What a pipeline has made of a program.
+pub(crate) struct Output {
+    module: Module,
+    unserialised: Option<Module>,
+}
+
+impl Output {
+    pub fn artifact(&self) -> Artifact<'_> {
+        Artifact { module: &self.module, unserialised: self.unserialised.as_ref() }
+    }
+}
+
+/// The text that the last stage wrote, and the one that a stage made SPIR-V binaries of.
+#[derive(Default)]
+struct Texts {
+    last: Vec<u8>,
+    unserialised: Option<Vec<u8>>,
+}
+
+impl Texts {
+    /// Notes that `stage` is about to read the last text.
+    fn enter(&mut self, stage: &Stage) {
+        let has_spirv = || String::from_utf8_lossy(&self.last).contains("spirv.module");
+        if matches!(stage, Stage::Serialise(..)) && has_spirv() {
+            self.unserialised = Some(self.last.clone());
+        }
+    }
 }
 
 impl Pipeline {
     /// Each stage is split as a shell would split it.
-    pub fn new(loader: &Loader, stages: &[String]) -> Result<Self, Problem> {
-        let split = |stage: &String| {
-            shlex::split(stage)
-                .ok_or_else(|| Problem::invalid(format!("a quote is not closed in `{stage}`")))
-        };
-        Ok(Self {
-            tool: loader.mlir_opt.clone(),
-            options: loader.options,
-            stages: stages.iter().map(split).collect::<Result<_, _>>()?,
-        })
+    pub fn new(loader: &Loader, typed: &[String]) -> Result<Self, Problem> {
+        let (tool, mut stages, mut by_default) = (loader.mlir_opt.clone(), Vec::new(), None);
+        for stage in typed {
+            let args = shlex::split(stage)
+                .ok_or_else(|| Problem::invalid(format!("a quote is not closed in `{stage}`")))?;
+            let expansion = stages::expansion(&tool, &args)?;
+            by_default = by_default.or(expansion.as_deref().and_then(subgroup_size_of_chip_in));
+            stages.extend(stages::split(&tool, &args, expansion.as_deref())?);
+        }
+        let subgroup_size = subgroup_size_in(&typed.join(" ")).or(by_default);
+        Ok(Self { tool, options: loader.options, stages, subgroup_size })
     }
 
-    /// That of the first chip that an argument names.
+    /// That of the first chip that an argument names, or that a pass has as its default.
     pub(crate) fn subgroup_size(&self) -> Option<u32> {
-        self.stages.iter().flatten().find_map(|arg| crate::chip::subgroup_size_in(arg))
+        self.subgroup_size
     }
 
     /// The text that all stages make of a source, as a source of its own.
     pub fn prepare(&self, source: &Source) -> Result<Arc<Source>, Problem> {
-        Ok(Source::decode(
-            format!("{} prepared", source.name),
-            self.output(source.text.as_bytes(), &[])?,
-        )?)
+        let texts = self.output(source.text.as_bytes(), &mut Report::default())?;
+        Ok(Source::decode(format!("{} prepared", source.name), texts.last)?)
     }
 
     /// `None` if the pipeline changes nothing.
-    pub(crate) fn compile(&self, name: &str, text: &str) -> Result<Option<Module>, Problem> {
-        let output = self.output(text.as_bytes(), &[])?;
-        if output == self.run(&NO_ARGS, text.as_bytes())?.stdout {
+    pub(crate) fn compile(
+        &self,
+        name: &str,
+        text: &str,
+        report: &mut Report,
+    ) -> Result<Option<Output>, Problem> {
+        let Texts { last, unserialised } = self.output(text.as_bytes(), report)?;
+        if last == self.run(&NO_ARGS, text.as_bytes())?.stdout {
             return Ok(None);
         }
-        let name = format!("{name} after the pipeline");
-        let read = |output| {
-            Source::decode(&name, output)
-                .and_then(|source| warpdiff_ir::parse_with(&source, &self.options))
-        };
-        match read(output) {
-            // Another version may spell an op in a way of its own.
-            Err(error) if error.kind == ErrorKind::Invalid => {
-                let generic = self.output(text.as_bytes(), &["--mlir-print-op-generic"])?;
-                read(generic.clone())
-                    .map(Some)
-                    .map_err(|error| self.explain_unreadable(&generic, error))
-            }
-            read => Ok(Some(read?)),
-        }
+        let unserialised =
+            unserialised.map(|text| self.read(&format!("{name} before serialisation"), &text));
+        let module = self.read(&format!("{name} after the pipeline"), &last)?;
+        Ok(Some(Output { module, unserialised: unserialised.and_then(Result::ok) }))
     }
 
-    /// Text that the compiler itself reads back is beyond warpdiff; any other is the compiler's fault.
-    fn explain_unreadable(&self, text: &[u8], error: warpdiff_ir::Error) -> Problem {
-        if self.run(&NO_ARGS, text).is_ok_and(|again| again.succeeded()) {
-            return Problem::NoAnswer(
+    /// Another version may spell an op in a way of its own, but not in the generic form. Text that
+    /// the compiler itself reads back is beyond warpdiff; any other is the compiler's fault.
+    fn read(&self, name: &str, text: &[u8]) -> Result<Module, Problem> {
+        let parse =
+            |text: &[u8]| warpdiff_ir::parse_with(&Source::decode(name, text)?, &self.options);
+        let error = match parse(text) {
+            Ok(module) => return Ok(module),
+            Err(error) => error,
+        };
+        let generic =
+            self.run(&["--mlir-print-op-generic", "--allow-unregistered-dialect"], text)?;
+        if !generic.succeeded() {
+            let message =
+                format!("the compiler cannot read its own output: {}", generic.complaint());
+            return Err(Problem::found(Verdict::Crash, "invalid-ir", message, Some(error.place)));
+        }
+        parse(&generic.stdout).map_err(|error| {
+            Problem::NoAnswer(
                 Verdict::Unsupported,
                 Diagnostic::new(error.message, Some(error.place)),
-            );
-        }
-        let message = format!("the compiler cannot read its own output: {}", error.message);
-        Problem::found(Verdict::Crash, "invalid-ir", message, Some(error.place))
+            )
+        })
     }
 
-    fn output(&self, input: &[u8], extra: &[&str]) -> Result<Vec<u8>, Problem> {
-        self.stages.iter().try_fold(input.to_vec(), |text, args| {
-            let finished = self.run(&with(args, extra), &text)?;
-            if finished.succeeded() {
-                Ok(finished.stdout)
-            } else {
-                Err(self.explain_failure(args, &text, &finished)?)
+    fn output(&self, input: &[u8], report: &mut Report) -> Result<Texts, Problem> {
+        let mut texts = Texts { last: input.to_vec(), ..Texts::default() };
+        for stage in &self.stages {
+            let plan = stage.plan(&texts.last);
+            plan.note.into_iter().for_each(|note| report.note(note));
+            let Some(args) = plan.args else { continue };
+            let finished = self.run(&args, &texts.last)?;
+            if !finished.succeeded() {
+                return Err(self.explain_failure(&args, &texts.last, &finished)?);
             }
-        })
+            texts.enter(stage);
+            texts.last = finished.stdout;
+        }
+        Ok(texts)
     }
 
     fn run(&self, args: &[impl AsRef<str>], input: &[u8]) -> Result<Finished, Problem> {

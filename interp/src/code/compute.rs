@@ -195,8 +195,17 @@ pub enum Cause {
     Promise,
     /// The same, for a `range`.
     OutsideRange,
+    /// A manual leaves the value open.
+    Unspecified,
     /// A load in compiled code that races; the number is the engine's own.
     Race(u32),
+}
+
+impl Cause {
+    /// Whether there is a value, but nobody knows which: what LLVM calls `undef`.
+    pub(crate) fn is_indeterminate(self) -> bool {
+        matches!(self, Self::Uninitialized | Self::NoSourceLane | Self::Unspecified | Self::Race(_))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

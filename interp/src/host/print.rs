@@ -14,7 +14,7 @@ impl Host<'_, '_, '_> {
         pieces: &[Piece],
         site: Site,
     ) -> Step {
-        let (mut text, mut contents) = (Vec::new(), None);
+        let (mut text, mut contents, mut spans) = (Vec::new(), None, Vec::new());
         for piece in pieces {
             match *piece {
                 Piece::Text(ref fixed) => text.extend(fixed.bytes()),
@@ -25,7 +25,9 @@ impl Host<'_, '_, '_> {
                 Piece::Value { value: reg, unsigned } => {
                     let value = machine.get(reg);
                     self.observe_output(value, site)?;
+                    let start = text.len();
                     text.extend(show(reg.ty(), value.bits, unsigned).bytes());
+                    spans.push(start..text.len());
                     let blank =
                         || Contents::new("the printed value".to_owned(), reg.ty(), Vec::new());
                     self.append(contents.get_or_insert_with(blank), value, None);
@@ -35,7 +37,7 @@ impl Host<'_, '_, '_> {
         if let Some(contents) = contents.as_mut().filter(|contents| contents.bits.len() > 1) {
             contents.shape = vec![contents.bits.len() as u64];
         }
-        self.print(text, contents, site)
+        self.print(text, PrintKind::Host { values: contents.map(Box::new), spans }, site)
     }
 
     fn read_string(&mut self, start: u64, site: Site) -> Step<Vec<u8>> {
@@ -82,12 +84,11 @@ impl Host<'_, '_, '_> {
         });
         nest(&mut text, if rank == 0 { &[1] } else { &view.sizes }, 1, &mut elements);
         text.push(b'\n');
-        self.print(text, Some(contents), site)
+        self.print(text, PrintKind::MemRef(Box::new(contents)), site)
     }
 
-    fn print(&mut self, text: Vec<u8>, contents: Option<Contents>, site: Site) -> Step {
-        let (place, kind) =
-            (self.world.settings.place(site), PrintKind::Host(contents.map(Box::new)));
+    fn print(&mut self, text: Vec<u8>, kind: PrintKind, site: Site) -> Step {
+        let place = self.world.settings.place(site);
         self.world.print(Printed { text, place, kind }, site)
     }
 }

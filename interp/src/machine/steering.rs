@@ -41,8 +41,8 @@ impl Machine<'_> {
         if !self.registers.is_tagged(value) {
             return Ok(false);
         }
-        let may_be_frozen =
-            world.settings.options.rules == Rules::Compiled { source_made_poison: true };
+        let may_be_frozen = site.in_device_code
+            && world.settings.options.rules == Rules::Compiled { source_made_poison: true };
         self.observe_unless(world, value, what, site, may_be_frozen)
     }
 

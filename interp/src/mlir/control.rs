@@ -1,4 +1,4 @@
-//! Regions and control flow: `scf`, `cf`, and the terminators of `llvm`.
+//! Regions and control flow: `scf`, `cf`, and the terminators of `llvm` and `spirv`.
 
 use warpdiff_ir::{Attr, Op, Region, Value};
 
@@ -8,12 +8,13 @@ use crate::FaultKind;
 use crate::code::{self, Binary, BlockId, Compute, HostOp, Piece, Reg, Relations, View};
 
 /// The ops that hand a region's results to the op that holds it.
-const YIELDS: [&str; 8] = [
+const YIELDS: [&str; 9] = [
     "affine.yield",
     "async.yield",
     "scf.yield",
     "scf.condition",
     "scf.reduce.return",
+    "spirv.mlir.merge",
     "gpu.yield",
     "memref.atomic_yield",
     "memref.alloca_scope.return",
@@ -76,9 +77,8 @@ impl<'m> Body<'_, 'm> {
             body.b.jump(label);
         };
         match &*op.name {
-            "func.return" | "gpu.return" | "gpu.terminator" => {
-                self.b.ret(self.all_regs(&op.operands))
-            }
+            "func.return" | "gpu.return" | "gpu.terminator" | "spirv.Return"
+            | "spirv.ReturnValue" => self.b.ret(self.all_regs(&op.operands)),
             "llvm.return" => {
                 let values = match self.function {
                     Some(function) => self.under_attributes(function, "res_attrs", &op.operands),
@@ -86,9 +86,11 @@ impl<'m> Body<'_, 'm> {
                 };
                 self.b.ret(values);
             }
-            "ub.unreachable" | "llvm.unreachable" => self.b.trap("this is marked as unreachable"),
-            "cf.br" | "llvm.br" => follow(self, successors[0], &op.operands),
-            "cf.cond_br" | "llvm.cond_br" => {
+            "ub.unreachable" | "llvm.unreachable" | "spirv.Unreachable" => {
+                self.b.trap("this is marked as unreachable")
+            }
+            "cf.br" | "llvm.br" | "spirv.Branch" => follow(self, successors[0], &op.operands),
+            "cf.cond_br" | "llvm.cond_br" | "spirv.BranchConditional" => {
                 let arms = [self.b.block(), self.b.block()];
                 self.b.branch(self.reg(op.operands[0]), arms[0], arms[1]);
                 for (at, arm) in arms.into_iter().enumerate() {
@@ -96,11 +98,11 @@ impl<'m> Body<'_, 'm> {
                     follow(self, successors[at], op.segment(at + 1));
                 }
             }
-            "cf.switch" | "llvm.switch" => {
+            "cf.switch" | "llvm.switch" | "spirv.Switch" => {
                 if self.width(op.operands[0]) != 1 {
                     return Err(self.wrong_type(op, op.operands[0]));
                 }
-                let cases = match op.attr("case_values") {
+                let cases = match op.attr("case_values").or(op.attr("literals")) {
                     Some(Attr::Dense(dense)) => &dense.bits[..],
                     _ => &[],
                 };

@@ -12,14 +12,14 @@ impl<'m> Unit<'m> {
     pub(super) fn find_entry(&self, entry: &str) -> Translated<&'m Op> {
         let mut functions = Vec::new();
         self.module.root.walk(&mut |op| {
-            if matches!(&*op.name, "func.func" | "gpu.func" | "llvm.func")
+            if matches!(&*op.name, "func.func" | "gpu.func" | "llvm.func" | "spirv.func")
                 && (has_body(op) || is_kernel(op))
             {
                 functions.push(op);
             }
         });
         let on_host =
-            |op| self.symbols.table_of(op).is_some_and(|table| &*table.name != "gpu.module");
+            |op| self.symbols.table_of(op).is_some_and(|table| &*table.name == "builtin.module");
         let (candidates, others): (Vec<_>, Vec<_>) =
             functions.into_iter().partition(|&op| is_kernel(op) || on_host(op));
         let wanted = entry.replace('@', "");

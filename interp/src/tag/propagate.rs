@@ -13,6 +13,13 @@ pub(crate) struct Context {
     pub track_inexact: bool,
 }
 
+impl Context {
+    /// Machine code has only unknown bits. In MLIR, true poison takes a whole value with it.
+    fn is_bitwise(self, poison: Poison) -> bool {
+        self.bitwise_poison && (self.site.in_device_code || poison.cause.is_indeterminate())
+    }
+}
+
 /// Whether exact operands can give an inexact result.
 pub(crate) fn can_introduce_inexact(function: Compute, from: Ty) -> bool {
     match function {
@@ -48,7 +55,7 @@ pub(crate) fn propagate(
         }
         Compute::Select => match a.tag {
             Tag::Exact => if a.bits != 0 { b } else { c }.tag,
-            Tag::Poison(_) if context.bitwise_poison && b == c => b.tag,
+            Tag::Poison(poison) if context.is_bitwise(poison) && b == c => b.tag,
             Tag::Poison(poison) => Tag::Poison(poison.spread()),
             _ => either(to, b, c),
         },
@@ -58,7 +65,7 @@ pub(crate) fn propagate(
             _ => a.tag.mix(b.tag),
         },
         _ => match args.iter().find_map(|arg| arg.tag.poison()) {
-            Some(poison) if context.bitwise_poison => {
+            Some(poison) if context.is_bitwise(poison) => {
                 poison.only(poisoned_bits(function, to, from, args))
             }
             Some(poison) => Tag::Poison(poison.spread()),

@@ -83,7 +83,7 @@ impl Body<'_, '_> {
         self.b.resize(narrow, Ty::I64, false)
     }
 
-    pub(super) fn thread_count(&mut self) -> Reg {
+    pub(in crate::mlir) fn thread_count(&mut self) -> Reg {
         let [x, y, z] = [0, 1, 2].map(|axis| self.named_id("block_dim", axis));
         let plane = self.b.binary(Binary::Mul, x, y);
         self.b.binary(Binary::Mul, plane, z)

@@ -1,0 +1,90 @@
+//! A module that a compiler has made, with the device for the binaries in it.
+
+use std::rc::Rc;
+
+use warpdiff_interp::{Kernels, Signature, translate_compiled, translate_kernels};
+use warpdiff_ir::Module;
+
+use crate::binaries::{Binaries, level};
+use crate::device::{DeviceChoice, Ptx, Runner, Tools};
+use crate::report::{Diagnostic, Problem, Report, Verdict};
+use crate::subject::Compiled;
+
+/// What a compiler printed.
+#[derive(Clone, Copy)]
+pub(crate) struct Artifact<'a> {
+    pub module: &'a Module,
+    /// The module just before its kernels were serialised, if that is known.
+    pub unserialised: Option<&'a Module>,
+}
+
+pub(crate) struct Lowered<'a> {
+    module: &'a Module,
+    /// The modules and binaries whose kernels the runner has.
+    served: Vec<String>,
+    runner: Rc<Runner>,
+}
+
+/// The symbol by which a device knows a kernel, if it is in one of these.
+pub(crate) fn symbol_among(served: &[String], outer: &str, kernel: &str) -> Option<String> {
+    served.iter().any(|name| name == outer).then(|| format!("{outer}::{kernel}"))
+}
+
+impl<'a> Lowered<'a> {
+    /// Broken code is the compiler's failure if it `is_fresh`, and else a bad file.
+    pub fn load(
+        Artifact { module, unserialised }: Artifact<'a>,
+        is_fresh: bool,
+        device: DeviceChoice,
+        tools: &Tools,
+        report: &mut Report,
+    ) -> Result<Self, Problem> {
+        let mut binaries = Binaries::of(module)?;
+        if device == DeviceChoice::Vulkan && matches!(binaries, Binaries::None) {
+            binaries = Binaries::of_spirv_modules(module, &tools.mlir_opt)?;
+        }
+        let runner = match (&binaries, device) {
+            (Binaries::Ptx(all), _) => {
+                crate::subject::check_warp_size(report.subgroup_size)?;
+                Runner::of_ptx(
+                    Ptx::Binaries(&module.source.name, all),
+                    is_fresh,
+                    device,
+                    tools,
+                    report,
+                )?
+            }
+            (_, DeviceChoice::Cuda) => {
+                return Err(Problem::invalid(
+                    "`--device cuda` runs PTX, and what is tested here has none",
+                ));
+            }
+            (Binaries::None, DeviceChoice::Vulkan) => {
+                return Err(Problem::invalid(
+                    "`--device vulkan` runs SPIR-V, and what is tested here has none",
+                ));
+            }
+            (Binaries::SpirV(all), DeviceChoice::Vulkan) => Runner::of_spirv(all, tools, report)?,
+            (Binaries::SpirV(_), _) => {
+                (report.device, report.level) = (Some("emu"), Some("spirv"));
+                let message = "the emulator runs the `spirv` dialect but no SPIR-V binary; `--device vulkan` does";
+                let lack = Problem::NoAnswer(Verdict::Unsupported, Diagnostic::new(message, None));
+                let program = translate_kernels(unserialised.ok_or(lack)?)?;
+                report.note("the kernels ran as they were before serialisation; `--device vulkan` runs the binary");
+                Runner::Emulator(program)
+            }
+            (Binaries::None, _) => {
+                (report.device, report.level) = (Some("emu"), Some(level(module)));
+                Runner::Own
+            }
+        };
+        Ok(Self { module, served: binaries.names(), runner: Rc::new(runner) })
+    }
+
+    /// The program that starts where the source does at `entry`.
+    pub fn starting_at(&self, entry: &Signature) -> Result<Compiled, Problem> {
+        let symbol = |outer: &str, kernel: &str| symbol_among(&self.served, outer, kernel);
+        let executable = translate_compiled(self.module, entry, Kernels::Mixed(&symbol))?;
+        Ok(Compiled::of(executable, Rc::clone(&self.runner)))
+    }
+}
