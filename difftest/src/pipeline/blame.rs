@@ -68,16 +68,12 @@ impl Pipeline {
 fn dumps(stderr: &str) -> impl Iterator<Item = (&str, &str)> {
     stderr.split(HEADING).skip(1).filter_map(|dump| {
         let (heading, rest) = dump.split_once('\n')?;
-        let (class, rest_of_heading) = heading.split_once(' ')?;
-        let flag = rest_of_heading
-            .strip_prefix('(')
-            .and_then(|rest| rest.split_once(')'))
-            .map(|(flag, _)| flag);
+        // `Class (flag) ('op' operation) //----- //`, where a class may have spaces and brackets.
+        let title = heading.split(" ('").next()?.split(" //-").next()?;
+        let flag = title.strip_suffix(')').and_then(|title| title.rsplit_once(" ("));
+        let pass = flag.map_or(title, |(class, flag)| if flag.is_empty() { class } else { flag });
         let last_brace = rest.find("\n}")? + 1;
         let end = rest[last_brace..].find('\n').map_or(rest.len(), |newline| last_brace + newline);
-        Some((
-            flag.filter(|flag| !flag.is_empty() && !flag.contains(' ')).unwrap_or(class),
-            &rest[..end],
-        ))
+        Some((pass, &rest[..end]))
     })
 }

@@ -74,3 +74,33 @@ llvm.func @memory(%p: !llvm.ptr, %i: i32, %v: vector<4xf32>) {
 ^done:
   llvm.return
 }
+
+llvm.func @assumptions(%c: i1, %p: !llvm.ptr, %n: i64) {
+  llvm.intr.assume %c ["align"(%p, %n : !llvm.ptr, i64), "cold"()] : i1
+  llvm.return
+}
+
+llvm.func @more_intrinsics(%p: !llvm.ptr, %m: vector<6xi1>, %v: vector<6xf32>, %x: f32) {
+  %0 = "llvm.intr.masked.expandload"(%p, %m, %v) : (!llvm.ptr, vector<6xi1>, vector<6xf32>) -> vector<6xf32>
+  "llvm.intr.masked.compressstore"(%v, %p, %m) : (vector<6xf32>, !llvm.ptr, vector<6xi1>) -> ()
+  "llvm.intr.prefetch"(%p) <{cache = 1 : i32, hint = 2 : i32, rw = 0 : i32}> : (!llvm.ptr) -> ()
+  %1 = llvm.intr.sincos(%x) : (f32) -> !llvm.struct<(f32, f32)>
+  %2 = llvm.intr.experimental.constrained.fptrunc %x upward strict : f32 to bf16
+  %3 = llvm.intr.matrix.transpose %v {columns = 3 : i32, rows = 2 : i32} : vector<6xf32> into vector<6xf32>
+  %4 = llvm.intr.matrix.multiply %v, %3 {lhs_columns = 3 : i32, lhs_rows = 2 : i32, rhs_columns = 2 : i32} : (vector<6xf32>, vector<6xf32>) -> vector<4xf32>
+  llvm.return
+}
+
+llvm.func @coroutine(%a: i32, %p: !llvm.ptr, %last: i1) {
+  %id = llvm.intr.coro.id %a, %p, %p, %p : (i32, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> !llvm.token
+  %size = llvm.intr.coro.size : i32
+  %align = llvm.intr.coro.align : i64
+  %handle = llvm.intr.coro.begin %id, %p : (!llvm.token, !llvm.ptr) -> !llvm.ptr
+  %state = llvm.intr.coro.save %handle : (!llvm.ptr) -> !llvm.token
+  %how = llvm.intr.coro.suspend %state, %last : i8
+  llvm.intr.coro.resume %handle : !llvm.ptr
+  %frame = llvm.intr.coro.free %id, %handle : (!llvm.token, !llvm.ptr) -> !llvm.ptr
+  %none = llvm.mlir.none : !llvm.token
+  %unwinds = llvm.intr.coro.end %handle, %last, %none : (!llvm.ptr, i1, !llvm.token) -> i1
+  llvm.return
+}

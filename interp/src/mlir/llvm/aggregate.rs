@@ -2,8 +2,8 @@
 
 use warpdiff_ir::{LlvmType, Op, Type};
 
-use crate::code::{Cause, Reg, Relations, Ty};
-use crate::mlir::body::Body;
+use crate::code::{Cause, Relations, Ty};
+use crate::mlir::body::{Body, int};
 use crate::mlir::{Translated, types};
 
 /// How many registers come before the part at `position`.
@@ -61,15 +61,10 @@ impl Body<'_, '_> {
         self.give(op, regs)
     }
 
-    /// The intrinsics that only move elements, if `name` is one. Matrices are column-major.
-    pub(super) fn rearranged(&mut self, op: &Op, name: &str) -> Option<Vec<Reg>> {
-        let regs = self.all_regs(&op.operands);
-        let rows = match name {
-            "vector.interleave2" => regs.len() / 2,
-            "vector.deinterleave2" => 2,
-            "matrix.transpose" => crate::mlir::body::int(op, "rows")? as usize,
-            _ => return None,
-        };
-        Some((0..rows).flat_map(|row| regs.iter().copied().skip(row).step_by(rows)).collect())
+    /// Matrices are column-major.
+    pub(super) fn transpose_matrix(&mut self, op: &Op) -> Translated {
+        let (regs, rows) = (self.regs(op.operands[0]), int(op, "rows").unwrap_or(1) as usize);
+        let row = |row| regs.iter().copied().skip(row).step_by(rows);
+        self.give(op, (0..rows).flat_map(row).collect())
     }
 }

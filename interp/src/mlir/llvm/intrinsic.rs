@@ -63,9 +63,6 @@ impl<'m> Body<'_, 'm> {
 
     /// `name` is what follows `intr.`.
     pub(super) fn intrinsic(&mut self, op: &'m Op, name: &str) -> Translated {
-        if let Some(regs) = self.rearranged(op, name) {
-            return self.give(op, regs);
-        }
         match name {
             _ if let Some(name) = in_math(name) => self.as_in_math(op, name),
             _ if let Some(name) = in_arith(name) => self.arith(op, name),
@@ -81,6 +78,7 @@ impl<'m> Body<'_, 'm> {
                 self.elementwise(op, |body, args, _| [body.saturate(how, [args[0], args[1]])])
             }
             "memcpy" | "memmove" | "memset" => self.on_bytes(op, name),
+            "matrix.transpose" => self.transpose_matrix(op),
             "matrix.multiply" => self.multiply_matrices(op),
             "assume" => self.assume(op),
             "prefetch" | "lifetime.start" | "lifetime.end" => Ok(()),

@@ -102,7 +102,10 @@ const CALLEE: Directive = Directive {
 /// `{...} : !llvm.ptr, (i32 {...}) -> f32`, with the first type only for a call through a pointer.
 const SIGNATURE: Directive = Directive {
     parse: |p, draft| {
-        (NO_BUNDLES.parse)(p, draft)?;
+        draft.set(BUNDLE_SIZES.name, Attr::ints(32, []));
+        if p.peek("[") {
+            return p.unsupported(p.loc(), "operand bundles are not supported");
+        }
         p.pieces(&[Attributes, COLON], draft)?;
         let mut types = Vec::new();
         if is_indirect(&draft.op) {
@@ -129,19 +132,6 @@ const SIGNATURE: Directive = Directive {
     shows: &["arg_attrs", "res_attrs", BUNDLE_SIZES.name],
 };
 
-pub(super) const NO_BUNDLES: Directive = Directive {
-    parse: |p, draft| {
-        draft.set(BUNDLE_SIZES.name, Attr::ints(32, []));
-        if p.peek("[") {
-            p.unsupported(p.loc(), "operand bundles are not supported")
-        } else {
-            Ok(())
-        }
-    },
-    shows: &[BUNDLE_SIZES.name],
-    ..SILENT
-};
-
 fn is_indirect(op: &Op) -> bool {
     &*op.name == "llvm.call" && op.attr("callee").is_none()
 }
@@ -150,15 +140,10 @@ fn split_callee(op: &Op) -> (&[Value], &[Value]) {
     op.segment(0).split_at_checked(is_indirect(op).into()).unwrap_or_default()
 }
 
-pub(super) fn verify_no_bundles(c: &Check) -> Result {
+fn verify_extras(c: &Check, arguments: &[Value]) -> Result {
     if !c.op.ints(BUNDLE_SIZES.name).is_empty() || !c.values(In(1)).is_empty() {
         return c.unsupported("with operand bundles");
     }
-    Ok(())
-}
-
-fn verify_extras(c: &Check, arguments: &[Value]) -> Result {
-    verify_no_bundles(c)?;
     function::verify_dictionaries(c, arguments.len(), c.op.results.len())
 }
 

@@ -1,8 +1,9 @@
 //! The intrinsics that `arith`, `math`, `memref` and `vector` are lowered to.
 
 use super::{
-    DATA, FAST_MATH, FLOAT_LANES, INT_LANES, INTEGER, LlvmType, POINTER, POINTER_LANES, flag, hint,
+    FAST_MATH, FLOAT_LANES, INT_LANES, INTEGER, LlvmType, POINTER, POINTER_LANES, flag, hint,
 };
+use crate::definition::Slot;
 use crate::definition::prelude::*;
 use crate::dialect::arith::same_shape;
 use crate::dialect::func::function::{ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES};
@@ -31,6 +32,12 @@ const BULK: OpDef = OpDef {
     syntax: &[],
     ..OP
 };
+
+const ROUNDINGS: Enum = Enum {
+    cases: "towardzero tonearest upward downward tonearestaway - - dynamic",
+    storage: Storage::Int(64),
+};
+const EXCEPTIONS: Enum = Enum { cases: "ignore maytrap strict", storage: Storage::Int(64) };
 
 const ALIGNMENT: Property = required("alignment", Kind::Int(32));
 const MASKED_READ: OpDef =
@@ -161,12 +168,81 @@ pub(super) const OPS: &[OpDef] = &[
         ..OP
     },
     OpDef {
-        names: "intr.assume",
-        operands: &[One(I1), Many(DATA)],
-        properties: &[required("op_bundle_sizes", Kind::Ints(32)), hint("op_bundle_tags")],
-        syntax: &[Operands(0), Custom(&super::call::NO_BUNDLES), COLON, Types(In(0)), Attributes],
-        verify: super::call::verify_no_bundles,
+        names: "intr.masked.expandload",
+        operands: &[One(POINTER), One(bools_like(Out(0))), One(same(Out(0)))],
+        results: &[One(VECTOR)],
+        properties: &[ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES],
+        syntax: &[],
+..OP
+    },
+    OpDef {
+        names: "intr.masked.compressstore",
+        operands: &[One(VECTOR), One(POINTER), One(bools_like(In(0)))],
+        properties: &[ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES],
+        syntax: &[],
+..OP
+    },
+    OpDef {
+        names: "intr.prefetch",
+        operands: &[One(POINTER)],
+        properties: &[
+            required("rw", Kind::Int(32)),
+            required("hint", Kind::Int(32)),
+            required("cache", Kind::Int(32)),
+        ],
+        syntax: &[],
+..OP
+    },
+    OpDef {
+        names: "intr.sincos",
+        operands: &[One(FLOAT_LANES)],
+        results: &[One(Rule::From(In(0), |ty| LlvmType::pair(ty, ty)))],
+        ..FLOATING
+    },
+    OpDef {
+        names: "intr.experimental.constrained.fptrunc",
+        operands: &[One(FLOAT_LANES)],
+        results: &[One(FLOAT_LANES)],
+        properties: &[
+            required("roundingmode", Kind::Enum(&ROUNDINGS)),
+            required("fpExceptionBehavior", Kind::Enum(&EXCEPTIONS)),
+        ],
+        syntax: &[Operands(0), Keyword("roundingmode"), Keyword("fpExceptionBehavior"), CONVERSION],
+        verify: |c| same_shape(c, c.ty(In(0)), c.ty(Out(0))),
         ..OP
+    },
+    OpDef {
+        names: "intr.matrix.transpose",
+        operands: &[One(VECTOR)],
+        results: &[One(same(In(0)))],
+        properties: &[required("rows", Kind::Int(32)), required("columns", Kind::Int(32))],
+        syntax: &[Operands(0), OPERAND_TYPE, Lit("into"), Types(Out(0))],
+        verify: |c| verify_matrix(c, In(0), ["rows", "columns"]),
+        ..OP
+    },
+    OpDef {
+        names: "intr.matrix.multiply",
+        operands: &[One(VECTOR), One(VECTOR)],
+        properties: &[
+            required("lhs_rows", Kind::Int(32)),
+            required("lhs_columns", Kind::Int(32)),
+            required("rhs_columns", Kind::Int(32)),
+        ],
+        verify: |c| {
+            verify_matrix(c, In(0), ["lhs_rows", "lhs_columns"])?;
+            verify_matrix(c, In(1), ["lhs_columns", "rhs_columns"])?;
+            verify_matrix(c, Out(0), ["lhs_rows", "rhs_columns"])
+        },
+        ..MASKED_READ
     },
     OpDef { names: "intr.trap intr.debugtrap", ..OP },
 ];
+
+/// A matrix is a flat vector, whose sizes two properties give.
+fn verify_matrix(c: &Check, slot: Slot, sizes: [&str; 2]) -> Result {
+    let [rows, columns] = sizes.map(|name| c.op.attr(name).and_then(Attr::as_int).unwrap_or(0));
+    let (ty, element) = (c.ty(slot), c.ty(In(0)).element());
+    let fits = rows > 0 && *ty == Type::vector(&[rows * columns], element);
+    require!(c, fits, "cannot take `{ty}` for a matrix of {rows}x{columns} `{element}`");
+    Ok(())
+}

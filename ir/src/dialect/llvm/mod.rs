@@ -1,10 +1,12 @@
-//! The `llvm` dialect, without exceptions, aliases, comdats and operand bundles.
+//! The `llvm` dialect, without exceptions, aliases, comdats and the operand bundles of calls.
 
 mod access;
 mod aggregate;
 mod arithmetic;
+mod assumption;
 mod call;
 mod control;
+mod coroutine;
 mod function;
 mod global;
 mod intrinsic;
@@ -23,8 +25,10 @@ pub(super) const OPS: &[&[OpDef]] = &[
     access::OPS,
     aggregate::OPS,
     arithmetic::OPS,
+    assumption::OPS,
     call::OPS,
     control::OPS,
+    coroutine::OPS,
     function::OPS,
     global::OPS,
     intrinsic::OPS,
