@@ -13,7 +13,7 @@ use cudarc::driver::sys::{
 };
 use warpdiff_interp::{DeviceError, Launch, LaunchShape, Parameter};
 
-use super::Gpu;
+use super::{Gpu, Interface};
 use crate::child;
 
 /// The driver silently drops what a launch prints beyond this.
@@ -23,7 +23,7 @@ const LOG_BYTES: usize = 8192;
 /// The first device, with its context current on this thread.
 pub struct Driver {
     device: sys::CUdevice,
-    modules: Vec<sys::CUmodule>,
+    modules: Vec<(sys::CUmodule, Interface)>,
 }
 
 impl Driver {
@@ -47,7 +47,7 @@ impl Driver {
             )
         };
         status.result().map_err(|error| load_failure(error, &log))?;
-        self.modules.push(module);
+        self.modules.push((module, Interface::of(ptx)));
         Ok(())
     }
 }
@@ -87,7 +87,7 @@ impl child::Driver for Driver {
     }
 
     fn load(&mut self, texts: &[String]) -> Result<(), DeviceError> {
-        for previous in self.modules.drain(..) {
+        for (previous, _) in self.modules.drain(..) {
             // SAFETY: it is loaded, and no kernel runs.
             unsafe { result::module::unload(previous) }
                 .map_err(|error| unavailable("unload a module", error))?;
@@ -97,7 +97,7 @@ impl child::Driver for Driver {
 
     /// A failure frees nothing, since the process ends with it.
     fn launch(&mut self, module: usize, mut launch: Launch) -> Result<Vec<Vec<u8>>, DeviceError> {
-        let module = *self
+        let &(module, ref interface) = self
             .modules
             .get(module)
             .ok_or(DeviceError::Unavailable("no module is loaded".into()))?;
@@ -115,8 +115,12 @@ impl child::Driver for Driver {
             }
         };
         let mut values: Vec<_> = launch.parameters.iter().map(value).collect();
+        // The words of a large parameter lie side by side.
+        let words = interface.kernels.get(&launch.kernel).into_iter().flatten();
+        let firsts = words.zip(&mut values).filter(|(word, _)| word.offset == 0);
+        let mut pointers: Vec<*mut c_void> = firsts.map(|(_, it)| it.as_mut_ptr().cast()).collect();
         let ran =
-            start(kernel, launch.shape, &mut values).and_then(|()| result::ctx::synchronize());
+            start(kernel, launch.shape, &mut pointers).and_then(|()| result::ctx::synchronize());
         // SAFETY: null means every stream. The driver prints through C's buffered `stdout`.
         unsafe { libc::fflush(ptr::null_mut()) };
         ran.map_err(|error| launch_failure(&launch.kernel, error))?;
@@ -144,7 +148,7 @@ fn download(address: sys::CUdeviceptr, bytes: &mut [u8]) -> Result<(), DriverErr
 fn start(
     kernel: sys::CUfunction,
     LaunchShape { grid, block, cluster, dynamic_bytes }: LaunchShape,
-    values: &mut [[u8; 8]],
+    pointers: &mut [*mut c_void],
 ) -> Result<(), DriverError> {
     if dynamic_bytes > 0 {
         // Without this a block gets at most 48 KiB.
@@ -153,15 +157,13 @@ fn start(
         // SAFETY: the kernel's module is loaded.
         unsafe { result::function::set_function_attribute(kernel, limit, bytes) }?;
     }
-    let mut pointers: Vec<*mut c_void> =
-        values.iter_mut().map(|value| value.as_mut_ptr().cast()).collect();
     let stream = result::stream::null();
     // Only clusters use the newer call, which drivers before CUDA 11.8 lack.
     let Some([x, y, z]) = cluster else {
         // SAFETY: there is a pointer to enough bytes for each parameter.
         return unsafe {
             let (grid, block) = (grid.into(), block.into());
-            result::launch_kernel(kernel, grid, block, dynamic_bytes, stream, &mut pointers)
+            result::launch_kernel(kernel, grid, block, dynamic_bytes, stream, pointers)
         };
     };
     let mut value = sys::CUlaunchAttributeValue { pad: [0; _] };

@@ -13,7 +13,8 @@ use warpdiff_interp::{DeviceError, Launch, Launched, Launcher, Parameter};
 use warpdiff_ir::Source;
 
 use crate::child::{self, Client, SET_UP_TIME};
-use crate::ptx::{Interface, qualified};
+use crate::ptx::qualified;
+pub use crate::ptx::{Interface, Word};
 
 /// The first device that the driver lists.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,8 +52,7 @@ struct Kernel {
     /// A position among the modules.
     module: usize,
     symbol: String,
-    /// Of each parameter, in bytes.
-    sizes: Vec<usize>,
+    words: Vec<Word>,
 }
 
 impl CudaDevice {
@@ -81,15 +81,15 @@ impl CudaDevice {
         self.kernels.clear();
         let mut kernels = FxHashMap::default();
         for (module, &(binary, ptx)) in modules.iter().enumerate() {
-            let interface = Interface::of(&Source::new("", ptx));
+            let interface = Interface::of(ptx);
             // The driver would call such a module invalid, which would blame its compiler.
             if let Some(needed) = interface.capability.filter(|&it| it > self.gpu.capability) {
                 let message = format!("code for sm_{needed} cannot run on {}", self.gpu);
                 return Err(DeviceError::Unavailable(message));
             }
-            for (symbol, sizes) in interface.kernels {
+            for (symbol, words) in interface.kernels {
                 let name = binary.map_or(symbol.clone(), |binary| qualified(binary, &symbol));
-                kernels.insert(name, Kernel { module, symbol, sizes });
+                kernels.insert(name, Kernel { module, symbol, words });
             }
         }
         let texts = modules.iter().map(|&(_, ptx)| ptx.to_owned()).collect();
@@ -100,14 +100,14 @@ impl CudaDevice {
 impl Kernel {
     /// The driver cannot check this: it reads as many parameters and bytes as the kernel declares.
     fn fits(&self, launch: &Launch) -> bool {
-        let fits = |(parameter, &size): (&Parameter, &usize)| match *parameter {
-            Parameter::Bits(_) => size <= size_of::<u64>(),
+        let fits = |(parameter, word): (&Parameter, &Word)| match *parameter {
+            Parameter::Bits(_) => true,
             Parameter::Pointer { buffer, .. } => {
-                size == size_of::<u64>() && buffer < launch.buffers.len()
+                word.bytes == Word::BYTES && buffer < launch.buffers.len()
             }
         };
-        self.sizes.len() == launch.parameters.len()
-            && launch.parameters.iter().zip(&self.sizes).all(fits)
+        self.words.len() == launch.parameters.len()
+            && launch.parameters.iter().zip(&self.words).all(fits)
     }
 }
 
@@ -118,7 +118,7 @@ impl Launcher for CudaDevice {
     }
 
     fn parameter_sizes(&self, kernel: &str) -> Option<Vec<usize>> {
-        self.kernels.get(kernel).map(|kernel| kernel.sizes.clone())
+        self.kernels.get(kernel).map(|kernel| kernel.words.iter().map(|word| word.bytes).collect())
     }
 
     fn launch(&mut self, launch: Launch) -> Result<Launched, DeviceError> {

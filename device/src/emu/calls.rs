@@ -1,6 +1,8 @@
 //! `call`, to a function of the module or to one that the driver provides.
 
-use warpdiff_interp::code::{FunctionId, Op, Reg, Relations, Ty};
+use warpdiff_interp::c_math;
+use warpdiff_interp::code::{FunctionId, Reg, Relations, Ty};
+use warpdiff_interp::nvidia::system;
 
 use super::decoder::Decoder;
 use super::function::Translator;
@@ -46,7 +48,7 @@ impl<'a> Translator<'_, 'a> {
         let results = self.pass(results, &callee.syntax.results)?;
         match callee.id {
             Some(id) => self.code.call(id, args, results),
-            None => self.system_call(name, &args)?,
+            None => self.external_call(name, &args, &results)?,
         }
         Ok(())
     }
@@ -100,13 +102,32 @@ impl<'a> Translator<'_, 'a> {
         Ok(passed)
     }
 
-    fn system_call(&mut self, name: &str, args: &[Reg]) -> Result<()> {
-        match (name, args) {
-            ("vprintf", &[format, args]) if [format.ty(), args.ty()] == [Ty::I64; 2] => {
-                self.code.push(Op::VPrintf { format, args });
+    /// A function of the driver or of libdevice, which PTX made without a toolkit only declares.
+    fn external_call(&mut self, name: &str, args: &[Reg], results: &[Reg]) -> Result<()> {
+        let widths = |regs: &[Reg]| regs.iter().map(|reg| reg.ty().bits()).collect::<Vec<_>>();
+        let values = match c_math::Function::named(name).filter(|_| name.starts_with("__nv_")) {
+            Some(function) => {
+                let c_math::Signature { params, result } = &function.signature;
+                // A parameter takes at least 32 bits.
+                let width = |param: &c_math::Param| param.ty().bits().max(32);
+                if !params.iter().map(width).eq(widths(args))
+                    || !result.iter().map(width).eq(widths(results))
+                {
+                    let signature = &function.signature;
+                    self.code.trap(format!("`{name}` is not declared as libdevice's {signature}"));
+                    return Ok(());
+                }
+                let typed = args.iter().zip(params).map(|(&arg, it)| self.field(arg, 0, it.ty()));
+                let args: Vec<_> = typed.collect();
+                Some(function.emit(&mut self.code, &args))
             }
-            ("__assertfail", _) => self.code.trap("an assertion failed on the device"),
-            _ => return Err(unsupported(format!("a call to the external function `{name}`"))),
+            None => system::call(&mut self.code, name, args, self.loc),
+        };
+        let values = values.filter(|values| values.len() >= results.len());
+        let missing = || unsupported(format!("a call to the external function `{name}`"));
+        for (&result, value) in results.iter().zip(values.ok_or_else(missing)?) {
+            let value = self.resize(value, result.ty().bits(), false);
+            self.code.assign(result, value);
         }
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! Comparisons and selections.
 
 use warpdiff_interp::code::{Binary, Reg, Relations, Unary};
+use warpdiff_interp::nvidia::float::Landmarks;
 
 use super::bits::connective;
 use super::decoder::Decoder;
-use super::float::Landmarks;
 use super::function::Translator;
 use super::operands::split_pair;
 use super::problem::{Result, invalid};

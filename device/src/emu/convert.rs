@@ -1,15 +1,19 @@
 //! `cvt`.
 
 use warpdiff_interp::code::{Binary, Conversion, Reg, Relations, Rounding, Ty, Unary};
+use warpdiff_interp::nvidia::float;
 
 use super::decoder::Decoder;
-use super::float::{Adjustments, Landmarks, required_rounding};
+use super::float::{Adjustments, required_rounding};
 use super::function::Translator;
 use super::problem::{Result, invalid};
 use crate::ptx::Type;
 
 impl<'a> Translator<'_, 'a> {
     pub fn convert(&mut self, op: &mut Decoder<'a>) -> Result<()> {
+        if op.flag("tf32") {
+            return self.convert_to_tf32(op);
+        }
         let to = op.ty("u8 u16 u32 u64 s8 s16 s32 s64 f16 bf16 f32 f64 f16x2 bf16x2")?;
         let from = match to.packed {
             true => op.ty("f32")?,
@@ -26,6 +30,19 @@ impl<'a> Translator<'_, 'a> {
                 })
             }
         }
+    }
+
+    fn convert_to_tf32(&mut self, op: &mut Decoder<'a>) -> Result<()> {
+        let rounding = match op.required("rna rn rz")? {
+            "rna" => Rounding::NearestAway,
+            "rn" => Rounding::NearestEven,
+            _ => Rounding::TowardZero,
+        };
+        let (finite, relu, from) = (op.flag("satfinite"), op.flag("relu"), op.ty("f32")?);
+        self.elementwise(op, from, |this, [value]| {
+            let result = float::to_tf32(&mut this.code, value, rounding, finite);
+            this.adjust(Adjustments { relu, ..Adjustments::default() }, result)
+        })
     }
 
     /// A packed destination takes two sources, the first for its upper half.
@@ -112,10 +129,7 @@ impl<'a> Translator<'_, 'a> {
                 None => this.code.convert(conversion, value, to.element),
             };
             if finite {
-                let largest = Landmarks::of(to.element).infinity - 1;
-                result = this.code.binary_with(Binary::Minimum, result, largest);
-                let least = largest | to.element.sign_bit();
-                result = this.code.binary_with(Binary::Maximum, result, least);
+                result = float::keep_finite(&mut this.code, result);
             }
             this.adjust(adjustments, result)
         })

@@ -22,7 +22,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Takes the first modifier that `meaning` knows.
-    fn take<T>(&mut self, meaning: impl Fn(&'a str) -> Option<T>) -> Option<T> {
+    pub fn take<T>(&mut self, meaning: impl Fn(&'a str) -> Option<T>) -> Option<T> {
         let mut modifiers = self.modifiers.iter().enumerate();
         let (at, found) = modifiers.find_map(|(at, modifier)| Some((at, meaning(modifier)?)))?;
         self.modifiers.remove(at);

@@ -4,6 +4,7 @@
 //! manual. An operation without a rounding modifier rounds to nearest and is never fused.
 
 use warpdiff_interp::code::{Binary, Compute, Math, Reg, Relations, Rounding, Ty, Unary};
+use warpdiff_interp::nvidia::float::{self, Landmarks};
 
 use super::decoder::Decoder;
 use super::function::Translator;
@@ -13,27 +14,6 @@ use super::values::as_integer;
 use crate::ptx::Type;
 
 const FLOATS: &str = "f16 f16x2 bf16 bf16x2 f32 f32x2 f64";
-
-/// The bits of some values of a float type.
-pub struct Landmarks {
-    pub smallest_normal: u64,
-    pub one: u64,
-    pub infinity: u64,
-}
-
-impl Landmarks {
-    pub fn of(ty: Ty) -> Self {
-        let fraction_bits = match ty {
-            Ty::F16 => 10,
-            Ty::BF16 => 7,
-            Ty::F32 => 23,
-            _ => 52,
-        };
-        let smallest_normal = 1 << fraction_bits;
-        let infinity = ty.sign_bit() - smallest_normal;
-        Self { smallest_normal, one: (infinity >> 1) & infinity, infinity }
-    }
-}
 
 /// The modifiers that adjust an operation's inputs and its result.
 #[derive(Clone, Copy, Default)]
@@ -208,21 +188,13 @@ impl<'a> Translator<'_, 'a> {
             result = self.code.binary_with(Binary::MinNum, result, Landmarks::of(result.ty()).one);
         }
         if adjustments.relu {
-            result = self.code.binary_with(Binary::Maximum, result, 0);
+            result = float::rectify(&mut self.code, result);
         }
         result
     }
 
-    /// `.ftz`: a subnormal becomes a zero of its sign.
     pub fn flush_if(&mut self, flush: bool, value: Reg) -> Reg {
-        if !flush {
-            return value;
-        }
-        let magnitude = self.code.unary(Unary::Abs, value);
-        let smallest_normal = Landmarks::of(value.ty()).smallest_normal;
-        let tiny = self.code.compare_with(Relations::LT, magnitude, smallest_normal);
-        let zero = self.with_sign_of(value, 0);
-        self.code.select(tiny, zero, value)
+        if flush { float::flush(&mut self.code, value) } else { value }
     }
 
     pub fn with_sign_of(&mut self, value: Reg, magnitude: u64) -> Reg {

@@ -167,6 +167,11 @@ impl<'m, 'a> Translator<'m, 'a> {
             "elect" => self.elect(op),
             "activemask" => self.active_mask(op),
 
+            "mma" => self.mma(op),
+            "wmma" => self.wmma(op),
+            "ldmatrix" | "stmatrix" => self.move_matrices(op),
+            "cp" => self.copy_asynchronously(op),
+
             "bra" => self.branch_target(op).map(|target| self.code.jump(target)),
             "brx" => self.indexed_branch(op),
             "call" => self.call(op),

@@ -14,6 +14,7 @@ mod decoder;
 mod float;
 mod function;
 mod integer;
+mod matrix;
 mod memory;
 mod operands;
 mod params;

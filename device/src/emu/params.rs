@@ -28,9 +28,6 @@ impl<'a> Translator<'_, 'a> {
         for param in &function.params {
             self.at(param.loc);
             let types = word_types(param)?;
-            if function.launch_bounds.is_some() && types.len() != 1 {
-                return Err(unsupported(format!("a kernel parameter of {} bytes", param.bytes())));
-            }
             let words: Vec<Reg> = types.into_iter().map(|ty| self.code.param(ty)).collect();
             if param.space == StateSpace::Param && addressed.contains(param.name) {
                 let copy = self.copy_to_stack(param, &words);

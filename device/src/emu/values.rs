@@ -79,12 +79,6 @@ impl Translator<'_, '_> {
         self.code.select(condition, then, otherwise)
     }
 
-    /// Whether bit `position`, an `I32`, of `word` is set.
-    pub fn bit(&mut self, word: Reg, position: Reg) -> Reg {
-        let shifted = self.shift_by(Binary::ShrU, word, position);
-        self.resize(shifted, 1, false)
-    }
-
     /// The value of type `ty` that starts at bit `position` of `word`.
     pub fn field(&mut self, word: Reg, position: u32, ty: Ty) -> Reg {
         let shifted = self.int_with(Binary::ShrU, as_integer(word), position.into());

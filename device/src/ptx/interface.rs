@@ -2,11 +2,10 @@
 //!
 //! The rest of the text is skipped, so a GPU can run PTX that the emulator cannot read.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 use warpdiff_ir::Source;
 
+use super::Variable;
 use super::lexer::Token;
 use super::parser::Parser;
 
@@ -14,12 +13,50 @@ use super::parser::Parser;
 pub struct Interface {
     /// The oldest compute capability that can run the module: 90 for `sm_90a`.
     pub capability: Option<u32>,
-    /// The size in bytes of each parameter of each kernel.
-    pub kernels: FxHashMap<String, Vec<usize>>,
+    /// The parameters of each kernel.
+    pub kernels: FxHashMap<String, Vec<Word>>,
+}
+
+/// What a launch gives one value for: a parameter, or up to eight bytes of a larger one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub parameter: usize,
+    pub offset: usize,
+    pub bytes: usize,
+}
+
+impl Word {
+    pub const BYTES: usize = size_of::<u64>();
+    /// No driver takes a larger parameter.
+    const MOST_BYTES: u64 = 1 << 15;
+
+    fn of((parameter, variable): (usize, &Variable<'_>)) -> impl Iterator<Item = Self> + use<> {
+        let size = variable.bytes().min(Self::MOST_BYTES) as usize;
+        let word = move |offset| Self { parameter, offset, bytes: Self::BYTES.min(size - offset) };
+        (0..size).step_by(Self::BYTES).map(word)
+    }
+
+    /// Reads it from the array of pointers that CUDA's launch functions take.
+    ///
+    /// # Safety
+    ///
+    /// The array must have a pointer to each parameter of the kernel.
+    #[allow(unsafe_code)]
+    pub unsafe fn read(self, parameters: *const *const u8) -> u64 {
+        // SAFETY: the caller's promise.
+        let bytes = unsafe {
+            std::slice::from_raw_parts(
+                (*parameters.add(self.parameter)).add(self.offset),
+                self.bytes,
+            )
+        };
+        bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
+    }
 }
 
 impl Interface {
-    pub fn of(source: &Arc<Source>) -> Self {
+    pub fn of(ptx: &str) -> Self {
+        let source = &Source::new("", ptx);
         let (mut parser, mut interface) =
             (Parser::new(source, 0..source.text.len()), Self::default());
         while parser.token != Token::End {
@@ -31,8 +68,8 @@ impl Interface {
             } else if !parser.eat_directive("entry") {
                 parser.advance();
             } else if let (Ok(name), Ok(params)) = (parser.word(), parser.parameters()) {
-                let sizes = params.iter().map(|param| param.bytes() as usize);
-                interface.kernels.insert(name.to_owned(), sizes.collect());
+                let words = params.iter().enumerate().flat_map(Word::of);
+                interface.kernels.insert(name.to_owned(), words.collect());
             }
         }
         interface

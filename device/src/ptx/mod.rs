@@ -12,7 +12,7 @@ use warpdiff_interp::code::LaunchBounds;
 use warpdiff_ir::Loc;
 
 pub use declarations::parse;
-pub use interface::Interface;
+pub use interface::{Interface, Word};
 pub use types::{Kind, Type};
 
 /// What a kernel is called among those of several modules.

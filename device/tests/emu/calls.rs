@@ -95,9 +95,10 @@ fn vprintf_reads_aligned_arguments() {
 
 #[test]
 fn traps_and_assertions_stop_the_run_at_their_line() {
-    let declaration = ".extern .func __assertfail(.param .b64 text, .param .b64 file,
+    let declaration =
+        ".global .b8 empty[1]; .extern .func __assertfail(.param .b64 text, .param .b64 file,
         .param .b32 line, .param .b64 function, .param .b64 size) .noreturn;";
-    for stop in ["trap", "brkpt", "call __assertfail, (0, 0, 1, 0, 1)"] {
+    for stop in ["trap", "brkpt", "call __assertfail, (empty, empty, 1, empty, 1)"] {
         let body = format!("setp.eq.u32 %p0, tid, 5;\n@%p0 {stop};");
         Kernel::new(5, &body).after(declaration).gives(|_| 0);
         let kernel = Kernel::new(6, &body).after(declaration);
@@ -117,4 +118,27 @@ fn a_launch_must_respect_the_kernels_bounds() {
             Err(Stop::Device { error: DeviceError::Rejected(_), .. })
         ));
     }
+}
+
+#[test]
+fn libdevice_needs_no_toolkit_but_its_own_signatures() {
+    let power = |bits: u32| {
+        let declaration =
+            format!(".extern .func (.param .b32 r) __nv_powif(.param .b32 x, .param .b{bits} n);");
+        (declaration, "call (%r0), __nv_powif, (0f40400000, 4); st.b32 [out], %r0;")
+    };
+    let (right, body) = power(32);
+    Kernel::new(1, body).after(&right).gives(|_| 81_f32.to_bits().into());
+    Kernel::new(1, body).after(&power(64).0).faults(FaultKind::Crash);
+}
+
+#[test]
+fn memory_from_malloc_lasts_until_it_is_freed() {
+    let heap =
+        ".extern .func (.param .b64 p) malloc(.param .b64 n); .extern .func free(.param .b64 p);";
+    let filled = "call (%x0), malloc, (4); st.b32 [%x0], tid; call free, (0);";
+    let read = "ld.b32 %r0, [%x0]; st.b32 [out], %r0;";
+    Kernel::new(3, &format!("{filled} {read} call free, (%x0);")).after(heap).gives(|tid| tid);
+    let late = format!("{filled} call free, (%x0); {read}");
+    Kernel::new(3, &late).after(heap).faults(FaultKind::UseAfterFree);
 }

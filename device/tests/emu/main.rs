@@ -10,6 +10,7 @@ mod float;
 mod formula;
 mod integer;
 mod kernel;
+mod matrices;
 mod memory;
 mod reading;
 mod undefined;

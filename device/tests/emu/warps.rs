@@ -1,6 +1,6 @@
 //! Exchanges between lanes, barriers and the special registers.
 
-use warpdiff_interp::{FaultKind, LaunchShape};
+use warpdiff_interp::{FaultKind, LaunchShape, Stop};
 
 use crate::formula::Random;
 use crate::kernel::Kernel;
@@ -129,6 +129,12 @@ fn barriers_order_shared_memory() {
 }
 
 #[test]
+fn a_barrier_may_count_the_whole_block() {
+    Kernel::new(40, "bar.sync 1, 64; barrier.cluster.arrive; barrier.cluster.wait;").run();
+    assert!(matches!(Kernel::new(65, "bar.sync 1, 64;").launch(), Err(Stop::Unsupported(_))));
+}
+
+#[test]
 fn barriers_reduce_over_the_block() {
     let body = "setp.lt.u32 %p0, tid, 37;
         bar.red.popc.u32 %r0, 0, %p0; bar.red.and.pred %p1, 0, %p0; bar.red.or.pred %p2, 0, !%p0;
@@ -178,4 +184,22 @@ fn threads_know_their_launch() {
         let body = format!("mov.u32 %r0, {name}; red.global.max.u32 [data], %r0;");
         assert_eq!(Kernel { shape, ..Kernel::new(1, &body) }.run()[1], [expected], "{name}");
     }
+}
+
+#[test]
+fn members_may_meet_at_different_instructions() {
+    let arms = |odd: &str, even: &str| {
+        format!(
+            "and.b32 %r1, tid, 1; setp.eq.u32 %p0, %r1, 0; add.u32 %r2, tid, 100;
+            @%p0 bra even;
+            {odd}; st.global.b32 [out], %r0; ret;
+            even: {even}; st.global.b32 [out], %r3;"
+        )
+    };
+    let shuffle = "shfl.sync.bfly.b32 %r0, tid, 1, 31, -1";
+    Kernel::new(64, &arms(shuffle, "shfl.sync.bfly.b32 %r3, %r2, 3, 31, -1"))
+        .gives(|tid| if tid % 2 == 0 { tid ^ 3 } else { (tid ^ 1) + 100 });
+    let sum = "redux.sync.add.u32 %r3, 10, -1";
+    Kernel::new(32, &arms("redux.sync.add.u32 %r0, 1, -1", sum)).gives(|_| 16 * 11);
+    Kernel::new(32, &arms(shuffle, sum)).faults(FaultKind::CollectiveDivergence);
 }

@@ -219,13 +219,9 @@ unsafe extern "C" fn cuLaunchKernelEx(
 }
 
 unsafe fn launch(kernel: Handle, shape: LaunchShape, parameters: *const *const u8) -> CUresult {
-    let read = |(at, size)| {
-        let bytes = unsafe { slice::from_raw_parts(*parameters.add(at), size) };
-        bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
-    };
     in_context(|context| {
-        let values: Vec<u64> =
-            context.parameter_sizes(kernel)?.into_iter().enumerate().map(read).collect();
+        let words = context.words(kernel)?.iter();
+        let values: Vec<u64> = words.map(|word| unsafe { word.read(parameters) }).collect();
         context.launch(kernel, shape, &values)
     })
 }

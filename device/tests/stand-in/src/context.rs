@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use cudarc::driver::sys::CUresult;
+use warpdiff_device::cuda::{Interface, Word};
 use warpdiff_device::emu;
 use warpdiff_interp::code::{Function, Program};
 use warpdiff_interp::{
@@ -23,7 +24,7 @@ const FIRST_ADDRESS: u64 = 0x7a5c_93e1 * SPACING;
 /// Handles are positions in these lists, counted from 1.
 #[derive(Default)]
 pub struct Context {
-    modules: Vec<Option<Program>>,
+    modules: Vec<Option<(Program, Interface)>>,
     kernels: Vec<Kernel>,
     buffers: BTreeMap<u64, Vec<u8>>,
     allocations: u64,
@@ -41,7 +42,7 @@ struct Kernel {
 
 impl Context {
     pub fn load(&mut self, ptx: &str) -> std::result::Result<usize, Error> {
-        self.modules.push(Some(emu::load(&Source::new("module", ptx))?));
+        self.modules.push(Some((emu::load(&Source::new("module", ptx))?, Interface::of(ptx))));
         Ok(self.modules.len())
     }
 
@@ -52,6 +53,10 @@ impl Context {
     }
 
     fn program(&self, module: usize) -> Result<&Program> {
+        self.module(module).map(|(program, _)| program)
+    }
+
+    fn module(&self, module: usize) -> Result<&(Program, Interface)> {
         let slot = self.modules.get(module.wrapping_sub(1));
         slot.and_then(Option::as_ref).ok_or(CUresult::CUDA_ERROR_INVALID_HANDLE)
     }
@@ -79,9 +84,9 @@ impl Context {
         Ok(())
     }
 
-    pub fn parameter_sizes(&self, kernel: usize) -> Result<Vec<usize>> {
+    pub fn words(&self, kernel: usize) -> Result<&[Word]> {
         let Kernel { module, name, .. } = self.kernel(kernel)?;
-        Ok(self.function(*module, name)?.param_types().map(|ty| ty.bytes()).collect())
+        Ok(&self.module(*module)?.1.kernels[name])
     }
 
     pub fn allocate(&mut self, bytes: usize) -> Result<u64> {

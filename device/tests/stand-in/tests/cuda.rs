@@ -66,6 +66,23 @@ fn each_linked_module_has_its_own_kernels() {
 }
 
 #[test]
+fn a_large_parameter_goes_word_by_word() {
+    let ptx = ".version 8.0 .target sm_80 .address_size 64
+        .entry sum(.param .align 8 .b8 pair[12], .param .u8 last) {
+            .reg .b64 to; .reg .b16 a, b;
+            ld.param.b64 to, [pair]; ld.param.b16 a, [pair+10]; ld.param.u8 b, [last];
+            add.u16 a, a, b; st.u8 [to], a;
+        }";
+    let mut device = CudaDevice::open(server(), PATIENCE).unwrap();
+    device.load(&Source::new("sum.ptx", ptx)).unwrap();
+    assert_eq!(device.parameter_sizes("sum").unwrap(), [8, 4, 1]);
+    let to = Parameter::Pointer { buffer: 0, offset: 0 };
+    let parameters = vec![to, Parameter::Bits(5 << 16), Parameter::Bits(7)];
+    let launched = device.launch(Launch { parameters, buffers: vec![vec![0]], ..launch("sum", 1) });
+    assert_eq!(launched.unwrap().buffers, [[12]]);
+}
+
+#[test]
 fn probing_names_the_device() {
     let gpu = probe(server()).unwrap();
     assert_eq!((gpu.name.as_str(), gpu.capability), (DEVICE_NAME, 90));
