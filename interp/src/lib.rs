@@ -23,7 +23,7 @@ mod world;
 
 pub use executable::{Argument, Executable, Input, KernelCall, Signature, Slot, SlotKind};
 pub use fault::{Agent, Fault, FaultKind, Limit, Stop, Witness};
-pub use host::{Device, Run, run, run_kernel};
+pub use host::{Batch, Device, Region, Run, run, run_kernel};
 pub use launcher::{DeviceError, Launch, LaunchShape, Launched, Launcher, Parameter};
 pub use mlir::{Kernels, translate, translate_compiled, translate_kernels};
 pub use observed::{Class, Contents, PrintKind, Printed};

@@ -1,19 +1,10 @@
-//! Launches as plain data: handed to a device that is not the engine, or taken from a host that is not.
+//! Launches as plain data, for a device that is not the engine.
 
-use std::sync::Arc;
-
-use warpdiff_ir::{Loc, Place};
-
-use super::grid::Grid;
-use super::{Device, Host, attempts, load_image};
-use crate::code::{Home, Label, Program};
-use crate::memory::{Description, start_of};
+use super::{Device, Host};
+use crate::memory::start_of;
 use crate::tag::Tagged;
 use crate::world::{Site, Step};
-use crate::{
-    DeviceError, FaultKind, Launch, LaunchShape, Launched, Options, Parameter, PrintKind, Printed,
-    Rules, Stop,
-};
+use crate::{FaultKind, Launch, LaunchShape, Parameter, PrintKind, Printed, Stop};
 
 impl Host<'_, '_, '_> {
     pub(super) fn launch_externally(
@@ -60,73 +51,4 @@ impl Host<'_, '_, '_> {
         }
         self.world.print(Printed { text: launched.printed, place, kind: PrintKind::Launch }, site)
     }
-}
-
-/// Runs one launch of compiled code, by the rules for compiled code.
-pub fn run_kernel(program: &Program, launch: Launch, options: &Options) -> Result<Launched, Stop> {
-    let rejected = |message, loc| Stop::Device {
-        error: DeviceError::Rejected(message),
-        launch: Place::new(&program.source, loc),
-    };
-    let Some(kernel) = program.kernel(&launch.kernel) else {
-        return Err(rejected(format!("there is no kernel `{}`", launch.kernel), Loc::default()));
-    };
-    let function = &program.functions[kernel.0];
-    launch
-        .shape
-        .suits(program, kernel, &options.limits)
-        .map_err(|message| rejected(message, function.loc))?;
-    let is_wild = |parameter: &Parameter| matches!(*parameter, Parameter::Pointer { buffer, .. } if buffer >= launch.buffers.len());
-    if launch.parameters.len() != function.params.len() || launch.parameters.iter().any(is_wild) {
-        return Err(rejected(
-            format!("these are not the parameters of `{}`", launch.kernel),
-            function.loc,
-        ));
-    }
-
-    let rules = match options.rules {
-        Rules::Source => Rules::Compiled { source_made_poison: false },
-        compiled => compiled,
-    };
-    let site = Site { loc: function.loc, in_device_code: true };
-    let (run, buffers) =
-        attempts(&Options { rules, ..options.clone() }, [&program.source; 2], |world, _| {
-            let image = load_image(world, program, true)?;
-            let mut starts = Vec::new();
-            for (number, bytes) in launch.buffers.iter().enumerate() {
-                let label = Arc::new(Label {
-                    name: format!("buffer {number}"),
-                    element: None,
-                    loc: site.loc,
-                });
-                let blank =
-                    Description::new(&label, site, [bytes.len() as u64].into(), Home::Device);
-                starts.push(
-                    world.memory.allocate_global(Description { defined: true, ..blank }, bytes)?,
-                );
-            }
-            let args = launch.parameters.iter().map(|parameter| match *parameter {
-                Parameter::Bits(bits) => Tagged::exact(bits),
-                Parameter::Pointer { buffer, offset } => {
-                    Tagged::exact(starts[buffer].wrapping_add(offset))
-                }
-            });
-            let mut grid = Grid::new(image, kernel, launch.shape, args.collect(), site);
-            let mut tokens = super::Tokens::default();
-            let turn = tokens.assign(world, &[]);
-            loop {
-                tokens.enter(world, &turn, std::iter::empty(), site)?;
-                if grid.advance(world)? {
-                    break;
-                }
-            }
-            Ok(starts
-                .into_iter()
-                .map(|start| world.memory.export(start).unwrap_or_default())
-                .collect())
-        });
-    Ok(Launched {
-        buffers: buffers?,
-        printed: run.output.into_iter().flat_map(|printed| printed.text).collect(),
-    })
 }

@@ -8,6 +8,7 @@ mod launch;
 mod print;
 mod queue;
 mod sparse;
+mod standalone;
 mod streams;
 mod tokens;
 mod transfer;
@@ -21,7 +22,7 @@ use rustc_hash::FxHashSet;
 use tokens::Tokens;
 use warpdiff_ir::{Error, Loc, Source};
 
-pub use external::run_kernel;
+pub use standalone::{Batch, Region, run_kernel};
 
 use crate::code::{Home, KernelArg, Label, Program, Space, View};
 use crate::machine::{Image, Machine, Pause};
