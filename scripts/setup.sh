@@ -6,7 +6,8 @@ set -euo pipefail
 
 rust_version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$(dirname "$0")/../Cargo.toml")
 packages=(build-essential ca-certificates curl python3-pip shellcheck
-  llvm-22-dev llvm-22-tools mlir-22-tools libmlir-22-dev)
+  llvm-22-dev llvm-22-tools mlir-22-tools libmlir-22-dev
+  libvulkan1 mesa-vulkan-drivers spirv-tools rocm-device-libs)
 if [[ ${1:-} == peers ]]; then
   packages+=(oclgrind pocl-opencl-icd ocl-icd-opencl-dev opencl-headers mlir-19-tools debootstrap)
 fi

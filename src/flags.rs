@@ -42,6 +42,8 @@ pub enum Command {
     Doctor,
     #[command(hide = true)]
     CudaServer,
+    #[command(hide = true)]
+    VulkanServer,
 }
 
 impl Command {
@@ -53,7 +55,7 @@ impl Command {
             Self::Opt(OptFlags { read, .. }) | Self::Compile(CompileFlags { read, .. }) => {
                 Some(read)
             }
-            Self::Doctor | Self::CudaServer => None,
+            Self::Doctor | Self::CudaServer | Self::VulkanServer => None,
         }
     }
 }

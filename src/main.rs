@@ -50,6 +50,7 @@ fn execute(cli: &Cli, args: &[OsString]) -> ExitCode {
         Command::Opt(flags) => commands::opt(flags),
         Command::Compile(flags) => commands::compile(flags),
         Command::Doctor => commands::doctor(&mut context),
+        Command::VulkanServer => warpdiff_device::vulkan::serve(),
         Command::CudaServer => warpdiff_device::cuda::serve(),
     };
     let written = match cli.format {

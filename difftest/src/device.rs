@@ -8,12 +8,13 @@ use std::time::Duration;
 use warpdiff_codegen::Worker;
 use warpdiff_device::cuda::CudaDevice;
 use warpdiff_device::emu;
+use warpdiff_device::vulkan::VulkanDevice;
 use warpdiff_interp::code::Program;
 use warpdiff_interp::{Device, DeviceError, Executable, Input, Launcher, Options, Run};
 use warpdiff_ir::{ErrorKind, Source};
 
 use crate::MlirOpt;
-use crate::report::{Problem, Report, Verdict};
+use crate::report::{Diagnostic, Problem, Report, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DeviceChoice {
@@ -35,6 +36,13 @@ pub struct Tools {
     pub vulkan_server: Box<dyn Fn() -> Command>,
     /// For each launch on a GPU.
     pub timeout: Duration,
+}
+
+impl Tools {
+    pub(crate) fn vulkan(&self, subgroup_size: Option<u32>) -> Result<VulkanDevice, Problem> {
+        VulkanDevice::open((self.vulkan_server)(), self.timeout, subgroup_size)
+            .map_err(|error| Problem::of_device(&error, None))
+    }
 }
 
 pub(crate) enum Runner {
@@ -121,11 +129,20 @@ impl Runner {
     }
 
     pub fn of_spirv(
-        _modules: &[(String, Arc<[u8]>)],
-        _tools: &Tools,
-        _report: &mut Report,
+        modules: &[(String, Arc<[u8]>)],
+        tools: &Tools,
+        report: &mut Report,
     ) -> Result<Self, Problem> {
-        Err(Problem::invalid("there is no Vulkan device"))
+        let mut device = tools.vulkan(report.subgroup_size)?;
+        (report.device, report.level) = (Some("vulkan"), Some("spirv"));
+        report.device_name = Some(device.adapter().to_string());
+        match device.load(&borrowed(modules)) {
+            Ok(()) => Ok(Self::Driver(Box::new(RefCell::new(device)))),
+            Err(DeviceError::Unavailable(message)) => {
+                Err(Problem::NoAnswer(Verdict::Unsupported, Diagnostic::new(message, None)))
+            }
+            Err(error) => Err(Problem::of_device(&error, None)),
+        }
     }
 
     pub fn run(&self, executable: &Executable, input: &Input, options: &Options) -> Run {

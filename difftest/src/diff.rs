@@ -6,6 +6,7 @@ use warpdiff_codegen::outline_kernels;
 use warpdiff_interp::{Executable, Input, Kernels, Options, translate};
 use warpdiff_ir::{Form, Module, Place};
 
+use crate::chip::subgroup_size_of;
 use crate::inputs::Pattern;
 use crate::judge::Oracle;
 use crate::lowered::Lowered;
@@ -30,14 +31,18 @@ pub fn diff(
     tools: &mut Tools,
 ) -> Report {
     let Comparison { subject, device, inputs } = comparison;
-    let execution = &Execution {
-        subgroup_size: execution.subgroup_size.or(subject.subgroup_size()),
-        ..execution.clone()
-    };
     Report::of(|report| {
+        let mut subgroup_size = execution.subgroup_size.or(subject.subgroup_size());
+        let mut kernels = execution.kernels();
+        if *device == DeviceChoice::Vulkan {
+            let wanted = subgroup_size.or_else(|| subgroup_size_of(source));
+            subgroup_size = Some(tools.vulkan(wanted)?.adapter().subgroup_size);
+            kernels = Kernels::AsOnVulkan;
+        }
+        let execution = &Execution { subgroup_size, ..execution.clone() };
         let options = Options { track_inexact: true, ..execution.options(source)? };
         report.subgroup_size = Some(options.subgroup_size);
-        let executable = Rc::new(translate(source, &execution.entry, execution.kernels())?);
+        let executable = Rc::new(translate(source, &execution.entry, kernels)?);
         let mut pattern = Pattern::of_entry(&executable.entry, execution)?;
         let first = pattern
             .settle(|input| Oracle { executable: &executable, options: &options }.run(input));
@@ -64,9 +69,10 @@ pub fn diff(
             Subject::Target(..) if is_closed => {
                 (launches()?.of_kernels(&entry.compiled), Some(NO_BUFFER))
             }
-            Subject::Pipeline(pipeline) if is_closed => {
-                (launches()?.through(pipeline, *device, tools, referee.report), Some(NO_BUFFER))
-            }
+            Subject::Pipeline(pipeline) if is_closed => (
+                launches()?.through(pipeline, kernels, *device, tools, referee.report),
+                Some(NO_BUFFER),
+            ),
             _ => (vec![entry], Some("no argument of the entry point is generated")),
         };
         series.retain(|series| series.pattern.can_vary());
@@ -134,6 +140,7 @@ impl<'a> Launches<'a> {
     fn through(
         self,
         pipeline: &Pipeline,
+        kernels: Kernels<'_>,
         device: DeviceChoice,
         tools: &Tools,
         report: &mut Report,
@@ -163,7 +170,7 @@ impl<'a> Launches<'a> {
                 let Some(lowered) = lowered.as_ref().map_err(Clone::clone)? else {
                     return Ok(None);
                 };
-                let executable = Rc::new(translate(&module, &name, Kernels::Own)?);
+                let executable = Rc::new(translate(&module, &name, kernels)?);
                 let compiled =
                     lowered.starting_at(&executable.entry)?.made_by(pipeline, Rc::clone(&text));
                 Ok(Series::of_launch(

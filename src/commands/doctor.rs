@@ -1,7 +1,7 @@
 //! What is installed. Nothing is required: `run`, `opt` and `diff --against` work without any of it.
 
 use warpdiff_codegen::{Worker, find_libdevice, find_ptxas};
-use warpdiff_device::cuda;
+use warpdiff_device::{cuda, vulkan};
 use warpdiff_difftest::Report;
 use warpdiff_interp::DeviceError;
 
@@ -24,13 +24,15 @@ pub fn doctor(context: &mut Context) -> Report {
         .version()
         .map(|version| format!("LLVM {version}"))
         .map_err(|error| error.to_string());
-    let gpu = cuda::probe(super::server("cuda")).map(|gpu| gpu.to_string()).map_err(|error| {
+    let reason = |error| {
         let (DeviceError::Faulted(why)
         | DeviceError::TimedOut(why)
         | DeviceError::Rejected(why)
         | DeviceError::Unavailable(why)) = error;
         format!("{why}; compiled code runs on the emulator instead")
-    });
+    };
+    let gpu = cuda::probe(super::server("cuda")).map(|gpu| gpu.to_string()).map_err(reason);
+    let adapter = vulkan::probe(super::server("vulkan")).map(|it| it.to_string()).map_err(reason);
     context.checks = vec![
         Check {
             name: "code generator",
@@ -44,6 +46,7 @@ pub fn doctor(context: &mut Context) -> Report {
         },
         Check { name: "ptxas", needed_for: "`compile --emit binary`", outcome: path(find_ptxas()) },
         Check { name: "cuda", needed_for: "`diff --device cuda`", outcome: gpu },
+        Check { name: "vulkan", needed_for: "`diff --device vulkan`", outcome: adapter },
     ];
     Report::default()
 }

@@ -94,8 +94,10 @@ impl<'u, 'm> Body<'u, 'm> {
         self.check_arguments(op);
         self.in_retry_loop(op).unwrap_or_else(|| self.dispatch(op))?;
         self.annotate_results(op);
-        if self.side == Side::Device && matches!(self.unit.source_of_kernels, Kernels::Traced) {
-            self.trace(op);
+        match (self.side, self.unit.source_of_kernels) {
+            (Side::Device, Kernels::Traced) => self.trace(op),
+            (Side::Device, Kernels::AsOnVulkan) => self.loosen_for_vulkan(op),
+            _ => {}
         }
         Ok(())
     }

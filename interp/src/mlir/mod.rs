@@ -29,6 +29,7 @@ mod small_float;
 mod spirv;
 mod types;
 mod vector;
+mod vulkan;
 
 use std::sync::Arc;
 
@@ -46,6 +47,8 @@ pub enum Kernels<'a> {
     Own,
     /// The same, with each op ready to show its values.
     Traced,
+    /// The same, with all the results that a Vulkan driver may give for floats.
+    AsOnVulkan,
     /// Gives the compiled symbol for the names of a `gpu.module` and a kernel in it. All kernels
     /// must have been outlined.
     Compiled(&'a dyn Fn(&str, &str) -> Option<String>),
@@ -209,7 +212,7 @@ impl<'m> Unit<'m> {
     fn kernel(&mut self, op: &'m Op) -> Translated<Arc<str>> {
         let (key, (outer, name)): (Arc<str>, _) = (self.full_name(op).into(), self.names(op));
         let symbol = match self.source_of_kernels {
-            Kernels::Own | Kernels::Traced => None,
+            Kernels::Own | Kernels::Traced | Kernels::AsOnVulkan => None,
             Kernels::Compiled(symbol) | Kernels::Mixed(symbol) => {
                 symbol(outer.unwrap_or_default(), name)
             }

@@ -30,7 +30,7 @@ pub(super) fn launch_bounds(kernel: &Op) -> LaunchBounds {
             .map(|sizes| sizes.map(|size| size as u64))
     };
     LaunchBounds {
-        block: known("block"),
+        block: known("block").or_else(|| super::spirv::workgroup_size(kernel)),
         grid: known("grid"),
         cluster: known("cluster"),
         max_threads: None,

@@ -21,7 +21,7 @@ use warpdiff_ir::{Op, Value};
 use super::body::Body;
 use super::{Translated, Unit};
 use crate::code::{Cause, Index, Reg, Ty};
-pub(super) use function::function;
+pub(super) use function::{function, workgroup_size};
 pub(super) use layout::fields;
 
 /// What the functions of SPIR-V modules share.

@@ -173,14 +173,14 @@ pub(super) const OPS: &[OpDef] = &[
         results: &[One(VECTOR)],
         properties: &[ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES],
         syntax: &[],
-..OP
+        ..OP
     },
     OpDef {
         names: "intr.masked.compressstore",
         operands: &[One(VECTOR), One(POINTER), One(bools_like(In(0)))],
         properties: &[ARGUMENT_ATTRIBUTES, RESULT_ATTRIBUTES],
         syntax: &[],
-..OP
+        ..OP
     },
     OpDef {
         names: "intr.prefetch",
@@ -191,7 +191,7 @@ pub(super) const OPS: &[OpDef] = &[
             required("cache", Kind::Int(32)),
         ],
         syntax: &[],
-..OP
+        ..OP
     },
     OpDef {
         names: "intr.sincos",
