@@ -32,52 +32,53 @@ fn part_of(mut ty: &Type, indices: &[i64]) -> Option<(Range<usize>, Option<u64>)
 
 impl Body<'_, '_> {
     pub(super) fn spirv_composite(&mut self, op: &Op, name: &str) -> Option<Translated> {
-        let regs =
-            match name {
-                "CompositeExtract" | "CompositeInsert" => return Some(self.at_indices(op)),
-                "Select" => {
-                    return Some(self.componentwise(op, |body, args, _| {
+        let regs = match name {
+            "CompositeExtract" | "CompositeInsert" => return Some(self.at_indices(op)),
+            "Select" => {
+                return Some(
+                    self.componentwise(op, |body, args, _| {
                         body.b.select(args[0], args[1], args[2])
-                    }));
-                }
-                "CompositeConstruct" => {
-                    let count = types::fields(self.ty(op.results[0]))?.len();
-                    self.all_regs(&op.operands).into_iter().cycle().take(count).collect()
-                }
-                "VectorShuffle" => {
-                    let (choices, ty) = (self.all_regs(&op.operands), self.element(op.results[0]));
-                    let chosen =
-                        op.int_list("components").into_iter().map(|at| choices.get(at as usize));
-                    chosen
-                        .map(|it| it.copied().unwrap_or_else(|| self.poison(ty, Cause::Declared)))
-                        .collect()
-                }
-                "VectorExtractDynamic" => {
-                    let (vector, index) = (self.regs(op.operands[0]), self.reg(op.operands[1]));
-                    let value =
-                        (0..).zip(&vector).skip(1).fold(vector[0], |value, (at, &component)| {
-                            let is_it = self.b.compare_with(Relations::EQ, index, at);
-                            self.choose(is_it, component, value)
-                        });
-                    let is_outside = self.b.compare_with(Relations::GE, index, vector.len() as u64);
-                    vec![self.undefined_if(value, is_outside)]
-                }
-                "VectorInsertDynamic" => {
-                    let (vector, [value, index]) =
-                        (self.regs(op.operands[0]), [1, 2].map(|at| self.reg(op.operands[at])));
-                    let is_outside = self.b.compare_with(Relations::GE, index, vector.len() as u64);
-                    let insert = |(at, old)| {
+                    }),
+                );
+            }
+            "CompositeConstruct" => {
+                let count = types::fields(self.ty(op.results[0]))?.len();
+                self.all_regs(&op.operands).into_iter().cycle().take(count).collect()
+            }
+            "VectorShuffle" => {
+                let (choices, ty) = (self.all_regs(&op.operands), self.element(op.results[0]));
+                let chosen =
+                    op.int_list("components").into_iter().map(|at| choices.get(at as usize));
+                chosen
+                    .map(|it| it.copied().unwrap_or_else(|| self.poison(ty, Cause::Unspecified)))
+                    .collect()
+            }
+            "VectorExtractDynamic" => {
+                let (vector, index) = (self.regs(op.operands[0]), self.reg(op.operands[1]));
+                let value =
+                    (0..).zip(&vector).skip(1).fold(vector[0], |value, (at, &component)| {
                         let is_it = self.b.compare_with(Relations::EQ, index, at);
-                        let new = self.choose(is_it, value, old);
-                        self.undefined_if(new, is_outside)
-                    };
-                    (0..).zip(vector).map(insert).collect()
-                }
-                "Bitcast" => {
-                    self.recut(&self.regs(op.operands[0]), &types::fields(self.ty(op.results[0]))?)
-                }
-                _ => return None,
-            };
+                        self.choose(is_it, component, value)
+                    });
+                let is_outside = self.b.compare_with(Relations::GE, index, vector.len() as u64);
+                vec![self.undefined_if(value, is_outside)]
+            }
+            "VectorInsertDynamic" => {
+                let (vector, [value, index]) =
+                    (self.regs(op.operands[0]), [1, 2].map(|at| self.reg(op.operands[at])));
+                let is_outside = self.b.compare_with(Relations::GE, index, vector.len() as u64);
+                let insert = |(at, old)| {
+                    let is_it = self.b.compare_with(Relations::EQ, index, at);
+                    let new = self.choose(is_it, value, old);
+                    self.undefined_if(new, is_outside)
+                };
+                (0..).zip(vector).map(insert).collect()
+            }
+            "Bitcast" => {
+                self.recut(&self.regs(op.operands[0]), &types::fields(self.ty(op.results[0]))?)
+            }
+            _ => return None,
+        };
         Some(self.set_result(op, regs))
     }
 

@@ -75,14 +75,9 @@ impl Body<'_, '_> {
         }
         let function: fn(&mut Self, &[Reg]) -> Reg = match name {
             "ConvertFToS" | "ConvertFToU" => {
+                let (rounding, signed) = (rounding(op), name == "ConvertFToS");
                 return Some(self.componentwise(op, |body, args, to| {
-                    let whole = match rounding(op) {
-                        Some(Rounding::Up) => body.b.unary(Unary::Ceil, args[0]),
-                        Some(Rounding::Down) => body.b.unary(Unary::Floor, args[0]),
-                        Some(NEAREST) => body.b.unary(Unary::RoundEven, args[0]),
-                        _ => args[0],
-                    };
-                    body.float_to_int(whole, to, name == "ConvertFToS")
+                    body.whole_number(args[0], to, signed, rounding)
                 }));
             }
             "GL.Pow" => return Some(self.glsl_power(op)),
@@ -134,6 +129,32 @@ impl Body<'_, '_> {
 
     fn float_constant(&mut self, ty: Ty, value: f64) -> Reg {
         self.b.constant(ty, ty.nearest(value))
+    }
+
+    fn whole_number(
+        &mut self,
+        value: Reg,
+        to: Ty,
+        signed: bool,
+        rounding: Option<Rounding>,
+    ) -> Reg {
+        let round = match rounding {
+            Some(Rounding::Up) => Unary::Ceil,
+            Some(Rounding::Down) => Unary::Floor,
+            Some(NEAREST) => Unary::RoundEven,
+            _ => Unary::Trunc,
+        };
+        let code = &mut self.b;
+        let wide = code.convert(Conversion::FloatToFloat(NEAREST), value, Ty::F64);
+        let whole = code.unary(round, wide);
+        let beyond = libm::ldexp(1.0, to.bits() as i32 - i32::from(signed));
+        let lowest = if signed { -beyond } else { 0.0 };
+        let too_low =
+            code.compare_with(Relations::LT.or(Relations::UNORDERED), whole, lowest.to_bits());
+        let too_high = code.compare_with(Relations::GE, whole, beyond.to_bits());
+        let is_outside = code.binary(Binary::Or, too_low, too_high);
+        let result = code.convert(Conversion::FloatToInt { signed }, whole, to);
+        self.undefined_if(result, is_outside)
     }
 
     /// Beside a NaN, either operand may be the result.

@@ -118,7 +118,7 @@ impl Body<'_, '_> {
             }
             Binary::Shl | Binary::ShrS | Binary::ShrU => {
                 let too_far = self.b.compare_with(Relations::GE, given, a.ty().bits().into());
-                self.b.poison_if(wrapped, too_far, Cause::WideShift)
+                self.undefined_if(wrapped, too_far)
             }
             _ => wrapped,
         };

@@ -150,7 +150,7 @@ impl Body<'_, '_> {
         let (first, lane) =
             (self.first_of_component(op, elements, index)?, self.b.query(Query::LaneId));
         let own = self.b.binary(Binary::Add, first, lane);
-        let missing = self.poison(elements[0].ty(), Cause::OutOfRange);
+        let missing = self.poison(elements[0].ty(), Cause::Unspecified);
         Ok((0..).zip(elements).fold(missing, |value, (at, &element)| {
             let (is_own, element) =
                 (self.b.compare_with(Relations::EQ, own, at), self.in_lane_zero(element));

@@ -71,7 +71,8 @@ impl<'m> Body<'_, 'm> {
             }
             "Undef" => {
                 let fields = self.fields_of(op, op.results[0])?;
-                let regs = fields.into_iter().map(|ty| self.poison(ty, Cause::Declared)).collect();
+                let regs =
+                    fields.into_iter().map(|ty| self.poison(ty, Cause::Unspecified)).collect();
                 self.set_result(op, regs)
             }
             "Variable" => self.local_variable(op),
@@ -122,6 +123,6 @@ impl<'m> Body<'_, 'm> {
 
     /// The specification leaves `value` undefined where `condition` holds.
     fn undefined_if(&mut self, value: Reg, condition: Reg) -> Reg {
-        self.b.poison_if(value, condition, Cause::OutOfRange)
+        self.b.poison_if(value, condition, Cause::Unspecified)
     }
 }
