@@ -78,6 +78,7 @@ pub(crate) fn upgrade(p: &mut Parser, op: &mut Op, block: &mut Vec<Op>) {
             ends.filter(|end| &*end.name == "vector.yield")
                 .for_each(|end| end.name = "gpu.yield".into());
         }
+        name if name.starts_with("nvvm.") => super::nvvm::upgrade(op),
         "vector.shuffle" => pack_array(op, "mask"),
         "vector.constant_mask" => pack_array(op, "mask_dim_sizes"),
         "vector.multi_reduction" => pack_array(op, "reduction_dims"),
