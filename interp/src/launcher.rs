@@ -13,7 +13,7 @@ pub trait Launcher {
     fn parameter_sizes(&self, kernel: &str) -> Option<Vec<usize>>;
 
     fn convention(&self) -> Convention {
-        Convention::Lowered
+        Convention::Words
     }
 
     fn launch(&mut self, launch: Launch) -> Result<Launched, DeviceError>;

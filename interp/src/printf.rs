@@ -57,10 +57,13 @@ pub(crate) struct Text {
     pub bytes: Vec<u8>,
     /// Every correct implementation prints these bytes.
     pub is_portable: bool,
+    taken: usize,
+    /// A 64-bit integer was given for an `int`.
+    was_narrowed: bool,
 }
 
 pub(crate) fn format<A: Arguments>(format: &[u8], args: &mut A) -> Result<Text, A::Error> {
-    let mut text = Text { bytes: Vec::new(), is_portable: true };
+    let mut text = Text { bytes: Vec::new(), is_portable: true, taken: 0, was_narrowed: false };
     let mut rest = format.split(|&byte| byte == 0).next().unwrap_or_default();
     while let Some(percent) = rest.iter().position(|&byte| byte == b'%') {
         text.bytes.extend(&rest[..percent]);
@@ -72,6 +75,8 @@ pub(crate) fn format<A: Arguments>(format: &[u8], args: &mut A) -> Result<Text, 
         }
     }
     text.bytes.extend(rest);
+    // Every target reads the low half. But where arguments are packed, any other one is misplaced.
+    text.is_portable &= !text.was_narrowed || text.taken == 1;
     Ok(text)
 }
 
@@ -101,6 +106,7 @@ impl Text {
         }
         if let Some(after) = rest.strip_prefix(b".") {
             *rest = after;
+            self.taken += 1;
             if let precision @ 0.. = self.number(rest, args)?.unwrap_or(0) {
                 specification += &format!(".{precision}");
             }
@@ -128,9 +134,11 @@ impl Text {
         }
         // Nothing says whether a narrow signless integer is promoted as signed.
         let is_ambiguous = ty != Ty::BOOL && ty.bits() < shown.bits() && bits & ty.sign_bit() != 0;
+        self.taken += 1;
+        self.was_narrowed |= ty.is_wide() && wanted == Wanted::Int;
         self.is_portable &= match wanted {
             Wanted::Double => !ty.is_nan(bits),
-            _ => ty.is_wide() == (wanted == Wanted::Long) && !is_ambiguous && conversion != b'p',
+            _ => (ty.is_wide() || wanted != Wanted::Long) && !is_ambiguous && conversion != b'p',
         };
 
         let string;
@@ -209,7 +217,7 @@ mod tests {
     fn what_c_leaves_open_is_not_portable() {
         for (format, args) in [
             ("%d", &[][..]),
-            ("%d", &[(Ty::I64, 1)]),
+            ("%d %d", &[(Ty::I32, 1), (Ty::I64, 1)]),
             ("%f", &[(Ty::I32, 1)]),
             ("%d", &[(Ty::Int(8), 0x80)]),
             ("%99999999999999999999d", &[(Ty::I32, 1)]),

@@ -135,14 +135,24 @@ pub(crate) enum KernelArg<T> {
     Scalar(T, Ty),
     Pointer(T),
     View(View<T>),
+    /// A vector, array or struct for a lowered kernel, both as its scalars and as its image in memory.
+    Aggregate {
+        leaves: Vec<Self>,
+        words: Vec<Self>,
+    },
 }
 
 impl<T: Copy> KernelArg<T> {
-    pub(crate) fn map<U>(&self, mut convert: impl FnMut(T) -> U) -> KernelArg<U> {
+    pub(crate) fn map<U>(&self, convert: &impl Fn(T) -> U) -> KernelArg<U> {
         match self {
             Self::Scalar(value, ty) => KernelArg::Scalar(convert(*value), *ty),
             Self::Pointer(address) => KernelArg::Pointer(convert(*address)),
             Self::View(view) => KernelArg::View(view.map(convert)),
+            Self::Aggregate { leaves, words } => {
+                let [leaves, words] =
+                    [leaves, words].map(|parts| parts.iter().map(|it| it.map(convert)).collect());
+                KernelArg::Aggregate { leaves, words }
+            }
         }
     }
 
@@ -151,6 +161,7 @@ impl<T: Copy> KernelArg<T> {
         match self {
             Self::Scalar(value, _) | Self::Pointer(value) => vec![*value],
             Self::View(view) => view.fields().collect(),
+            Self::Aggregate { leaves, .. } => leaves.iter().flat_map(Self::fields).collect(),
         }
     }
 }

@@ -94,8 +94,10 @@ pub enum Convention {
     /// The fields of each [`View`].
     Views,
     /// LLVM's descriptor of each or, if the function has too few parameters for that, one pointer.
-    #[default]
     Lowered,
+    /// The same, but a vector, an array or a struct is its image in memory, in words of 8 bytes.
+    #[default]
+    Words,
     /// Parameter N is the address of the buffer that Vulkan binds at N: that of argument N. A scalar
     /// lies in a buffer of its own. Arguments beyond the last parameter are not used.
     Bindings,

@@ -216,9 +216,9 @@ impl<'a> Host<'a, '_, '_> {
         let (mut input, mut starts) =
             (Input { launch: Some(call), ..Input::default() }, Vec::new());
         for arg in args {
-            input.args.push(match arg.map(|field| field.bits) {
+            input.args.push(match arg.map(&|field| field.bits) {
                 KernelArg::Scalar(bits, ty) => Argument::Scalar(bits, ty),
-                KernelArg::Pointer(_) => return None,
+                KernelArg::Pointer(_) | KernelArg::Aggregate { .. } => return None,
                 KernelArg::View(view) => {
                     let (start, description) =
                         (start_of(view.base), self.world.memory.describe(view.base)?);

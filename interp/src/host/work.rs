@@ -145,7 +145,7 @@ impl<'a> Host<'a, '_, '_> {
             Work::Launch(launch) => {
                 let shape = self.launch_shape(machine, launch, site)?;
                 let args: Vec<KernelArg<Tagged>> =
-                    launch.args.iter().map(|arg| arg.map(|reg| machine.get(reg))).collect();
+                    launch.args.iter().map(|arg| arg.map(&|reg| machine.get(reg))).collect();
                 self.launch(&launch.kernel, shape, &args, site)
             }
         }

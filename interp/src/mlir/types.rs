@@ -69,7 +69,7 @@ pub(super) fn flattened(memref: &MemRef) -> MemRef {
     MemRef { shape, element: memref.element.element().clone(), layout, space: memref.space.clone() }
 }
 
-/// Also knows the spaces of one target: SPIR-V's storage classes, and LLVM's constant memory.
+/// Also knows the spaces of one target: SPIR-V's storage classes and their numbers, and LLVM's constant memory.
 pub(super) fn memory_space(memref: &MemRef) -> Option<MemorySpace> {
     memref.memory_space().or_else(|| match memref.space.as_ref()? {
         Attr::Dialect { name, body } if &**name == "spirv.storage_class" => match &**body {
@@ -82,7 +82,11 @@ pub(super) fn memory_space(memref: &MemRef) -> Option<MemorySpace> {
             "Function" | "Private" => Some(MemorySpace::Private),
             _ => None,
         },
-        space => (space.as_int() == Some(4)).then_some(MemorySpace::Global),
+        space => match space.as_int()? {
+            4 | 7 | 8 => Some(MemorySpace::Global),
+            6 => Some(MemorySpace::Private),
+            _ => None,
+        },
     })
 }
 

@@ -9,7 +9,7 @@ use crate::code::{
 };
 use crate::executable::Kernel;
 use crate::mlir::body::Body;
-use crate::mlir::{Kernels, Side, Translated, llvm};
+use crate::mlir::{Kernels, Side, Translated, llvm, types};
 
 /// What the arguments of a `gpu.launch` body are, three at a time; the last two only with clusters.
 const LAUNCH_IDS: [&str; 6] =
@@ -116,6 +116,9 @@ impl<'m> Body<'_, 'm> {
                 return Err(self.unit.unsupported(op, format!("a kernel that takes a `{ty}`")));
             }
             ty if llvm::is_pointer(ty) => vec![KernelArg::Pointer(self.reg(value))],
+            ty if is_lowered && types::scalar(ty).is_none() => {
+                vec![self.aggregate_argument(op, value)?]
+            }
             _ => self.regs(value).into_iter().map(|reg| KernelArg::Scalar(reg, reg.ty())).collect(),
         })
     }

@@ -6,8 +6,9 @@ use warpdiff_ir::{Attr, Op, Source, Type, Value};
 
 use super::annotations::attribute;
 use super::global::shape_of;
+use super::layout::{layout, leaves};
 use crate::FaultKind;
-use crate::code::{Label, LaunchBounds, Query, Relations};
+use crate::code::{KernelArg, Label, LaunchBounds, Query, Reg, Relations, Ty};
 use crate::mlir::Translated;
 use crate::mlir::body::{Body, int};
 
@@ -63,6 +64,33 @@ impl Body<'_, '_> {
         let address = self.b.address_of(id);
         self.bind(value, vec![address]);
         Ok(true)
+    }
+
+    pub(in crate::mlir) fn aggregate_argument(
+        &mut self,
+        op: &Op,
+        value: Value,
+    ) -> Translated<KernelArg<Reg>> {
+        const BYTE: Ty = Ty::Int(8);
+        let (ty, regs) = (self.ty(value), self.regs(value));
+        let found = layout(ty).zip(leaves(ty)).filter(|_| ty.vector_shape().len() < 2);
+        let (whole, parts) = found.ok_or_else(|| self.wrong_type(op, value))?;
+        let mut bytes = vec![self.b.constant(BYTE, 0); whole.size as usize];
+        let (mut rest, mut pointers) = (&regs[..], Vec::new());
+        for leaf in parts {
+            let own = rest.split_off(..leaf.types.len()).unwrap_or_default();
+            let count = leaf.types.iter().map(|ty| ty.bits() as usize).sum::<usize>().div_ceil(8);
+            bytes[leaf.offset as usize..][..count]
+                .copy_from_slice(&self.recut(own, &vec![BYTE; count]));
+            pointers.extend(leaf.is_pointer.then_some(leaf.offset));
+        }
+        let word = |(bytes, offset): (&[Reg], u64)| match self.recut(bytes, &[Ty::I64])[0] {
+            word if pointers.contains(&offset) => KernelArg::Pointer(word),
+            word => KernelArg::Scalar(word, Ty::I64),
+        };
+        let words = bytes.chunks(8).zip((0..).step_by(8)).map(word).collect();
+        let leaves = regs.into_iter().map(|reg| KernelArg::Scalar(reg, reg.ty())).collect();
+        Ok(KernelArg::Aggregate { leaves, words })
     }
 
     pub(in crate::mlir) fn require_subgroup_size(&mut self, kernel: &Op) {

@@ -97,6 +97,7 @@ pub(super) fn members(ty: &Type) -> Option<(Vec<(u64, &Type)>, Layout)> {
 pub(super) struct Leaf {
     pub offset: u64,
     pub types: Vec<Ty>,
+    pub is_pointer: bool,
 }
 
 /// The leaves of a type, in the order of its registers.
@@ -116,7 +117,7 @@ pub(super) fn leaves(ty: &Type) -> Option<Vec<Leaf>> {
                 members.into_iter().try_for_each(|(at, ty)| collect(ty, offset + at, leaves))
             }
             _ => {
-                leaves.push(Leaf { offset, types: types::fields(ty)? });
+                leaves.push(Leaf { offset, types: types::fields(ty)?, is_pointer: is_pointer(ty) });
                 Some(())
             }
         }
