@@ -71,7 +71,7 @@ pub(super) const OPS: &[OpDef] = &[
         operands: &[LIKE_RESULT, LIKE_RESULT, One(DATA), One(same(In(2)))],
         results: &[One(DATA)],
         properties: BOUND_CONTROL,
-        syntax: &[Attributes, AllOperands, FLAGS, Types(Out(0)), COMMA, Types(In(2))],
+        syntax: &[Attributes, Each(0, 4), FLAGS, Types(Out(0)), COMMA, Types(In(2))],
         ..OP
     },
     OpDef {
