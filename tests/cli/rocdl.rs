@@ -6,7 +6,7 @@ use std::process::Command;
 
 use warpdiff_interp::c_math::Function;
 
-use crate::support::{Folder, Outcome, Report, edited, function, launch, read};
+use crate::support::{Folder, Outcome, Report, function, kernel, launch, read};
 
 /// A wave whose lane `n` has `%v = 100 + n` and `%old = -1`, and prints `%r` if it is among the
 /// first `active`.
@@ -142,6 +142,20 @@ fn a_buffer_reads_zero_beyond_its_records_at_any_alignment() {
         assert_lanes(32, 6, &load(flags), |n| if n < 5 { words[n as usize] } else { 0 });
     }
     assert_lanes(32, 6, &load(0x2102_7000), |n| words[n as usize]);
+}
+
+#[test]
+fn small_floats_are_packed_and_scaled_by_an_exponent() {
+    let scaled = "%x = arith.constant 6.0 : f32 %y = arith.constant -2.0 : f32
+        %scale = arith.constant 5.0 : f32
+        %r = rocdl.cvt.scalef32.pk.fp4.f32 %x, %y, %scale -> %old[1] : i32";
+    assert_lanes(1, 1, scaled, |_| 0xffff_93ff_u32 as i32);
+    let plain = "%x = rocdl.cvt.f32.fp8 %v[0] : f32 %r = arith.fptosi %x : f32 to i32";
+    for (chip, expected) in [("gfx942", "24 "), ("gfx950", "48 ")] {
+        let target = format!("gpu.module @m [#rocdl.target<chip = \"{chip}\">] {{}}");
+        assert_eq!(run_wave(1, 1, &target, plain).is("ok").output(), expected);
+    }
+    run_wave(1, 1, "", plain).is("unsupported").saying("rocdl-attach-target");
 }
 
 #[test]
@@ -298,15 +312,15 @@ fn what_upstream_lowers_rightly_agrees() {
 }
 
 #[test]
-fn a_reduction_by_dpp_is_right_for_a_whole_wave_and_wrong_for_its_halves() {
+fn a_reduction_by_dpp_is_right_only_for_a_full_wave() {
     let body = "%x = memref.load %in[%thread] : !ints
-        %sum = gpu.subgroup_reduce add %x cluster(size = 64) : (i32) -> i32
+        %sum = gpu.subgroup_reduce add %x : (i32) -> i32
         memref.store %sum, %out[%thread] : !ints";
-    let (source, to_dpp) = (
-        crate::support::kernel(1, 64, body),
-        "test-gpu-subgroup-reduce-lowering{expand-to-shuffles target=gfx942},",
-    );
-    let conversion = "convert-gpu-to-rocdl{chipset=gfx942}";
-    lowered(edited(&source, "size = 64", "size = 32"), to_dpp, conversion, 64).is("miscompile");
-    lowered(source, to_dpp, conversion, 64).is("ok");
+    for chip in ["gfx942", "gfx1100"] {
+        let to_dpp =
+            format!("test-gpu-subgroup-reduce-lowering{{expand-to-shuffles target={chip}}},");
+        let conversion = format!("convert-gpu-to-rocdl{{chipset={chip}}}");
+        lowered(kernel(1, 64, body), &to_dpp, &conversion, 64).is("ok");
+        lowered(kernel(1, 32, body), &to_dpp, &conversion, 64).is("miscompile");
+    }
 }

@@ -20,7 +20,7 @@ pub(super) fn is_understood_by(op: &Op) -> bool {
             !matches!(name, "reduction" | "multi_reduction" | "scan" | "outerproduct")
         }
         ("affine" | "scf", "parallel") => false,
-        ("arith" | "math" | "affine" | "scf" | "func" | "ub" | "async", _) => true,
+        ("arith" | "builtin" | "math" | "affine" | "scf" | "func" | "ub" | "async", _) => true,
         ("amdgpu", name) => !name.contains("atomic"),
         ("gpu", name) => {
             let moves = "alloc dealloc memcpy memset host_register host_unregister launch_func \

@@ -54,6 +54,11 @@ llvm.func @numbers(%x: f32, %word: i32) {
   %3 = rocdl.cvt.f32.bf8 %word[2] : f32
   %4 = rocdl.cvt.pk.f32.fp8 %word[true] : vector<2xf32>
   %5 = rocdl.cvt.pk.fp8.f32 %x, %3 -> %word[false] : i32
+  %6 = rocdl.cvt.scalef32.pk.f16.fp8 %word[true], %x : vector<2xf16>
+  %7 = rocdl.cvt.scalef32.pk.f32.fp4 %word[3], %x : vector<2xf32>
+  %8 = rocdl.cvt.scalef32.pk.fp4.f16 %6, %x -> %word[2] : i32
+  %9 = llvm.bitcast %8 : i32 to vector<2xi16>
+  %10 = rocdl.cvt.scalef32.pk.bf8.f32 %x, %0, %1 -> %9[true] : vector<2xi16>
   llvm.return
 }
 
@@ -69,5 +74,8 @@ func.func @on_the_way_down(%x: f32, %bytes: vector<4xf8E5M2>) {
   %6 = amdgpu.ext_packed_fp8 %bytes[1] : vector<4xf8E5M2> to vector<2xf32>
   %7 = amdgpu.packed_trunc_2xfp8 %x, undef into undef[word 0] : f32 to vector<4xf8E5M2>
   %8 = amdgpu.packed_trunc_2xfp8 %x, %5 into %7[word 1] : f32 to vector<4xf8E5M2> into vector<4xf8E5M2>
+  %9 = amdgpu.scaled_ext_packed %bytes[1], %x : vector<4xf8E5M2> to vector<2xf16>
+  %10 = amdgpu.packed_scaled_trunc %9 into undef[3], %x : vector<2xf16> to vector<8xf4E2M1FN>
+  %11 = amdgpu.packed_scaled_trunc %6 into %8[0], %x : vector<2xf32> to vector<4xf8E5M2> into vector<4xf8E5M2>
   return
 }

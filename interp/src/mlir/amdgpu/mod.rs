@@ -4,13 +4,14 @@ mod buffer;
 mod retry;
 
 pub(super) use retry::Retries;
-use warpdiff_ir::Op;
+use warpdiff_ir::{Op, Value};
 
 use super::body::{Body, int};
 use super::rocdl::immediate;
+use super::rocdl::packed::Packed;
 use super::rocdl::wave::{Dpp, Missing};
 use super::{Side, Translated, types};
-use crate::code::{Cause, Reg, Spaces, Ty};
+use crate::code::{Cause, Reg, Spaces};
 
 impl Body<'_, '_> {
     pub(super) fn amdgpu(&mut self, op: &Op, name: &str) -> Translated {
@@ -19,8 +20,19 @@ impl Body<'_, '_> {
         }
         let args = self.all_regs(&op.operands);
         let results = match name {
-            "ext_packed_fp8" => self.extend_bytes(op),
-            "packed_trunc_2xfp8" => self.truncate_to_bytes(op),
+            "ext_packed_fp8" | "scaled_ext_packed" => {
+                let (source, scale) = (op.operands[0], op.operands.get(1));
+                let (packed, to) =
+                    (self.packed(op, source, scale), self.fields_of(op, op.results[0])?);
+                self.unpack_floats(&packed, &self.regs(source), &to)
+            }
+            "packed_trunc_2xfp8" => {
+                let numbers = [op.segment(0), op.segment(1)].concat();
+                self.truncate_pair(op, &numbers, None, op.segment(2).first())?
+            }
+            "packed_scaled_trunc" => {
+                self.truncate_pair(op, &op.operands[..1], op.operands.get(1), op.operands.get(2))?
+            }
             _ => self.only_on(Side::Device, op).and_then(|()| self.on_wave(op, name, &args))?,
         };
         self.bind_all(&op.results, results);
@@ -59,27 +71,31 @@ impl Body<'_, '_> {
         Ok(Vec::new())
     }
 
-    /// The index counts in units of the result, which is one number or two.
-    fn extend_bytes(&mut self, op: &Op) -> Vec<Reg> {
-        let count = self.ty(op.results[0]).vector_shape().iter().product::<i64>() as usize;
-        let (numbers, first) =
-            (self.numbers(op.operands[0]), count * immediate(op, "index") as usize);
-        let number = |at| numbers.get(at).copied();
-        (first..first + count)
-            .map(|at| number(at).unwrap_or_else(|| self.poison(Ty::F32, Cause::Declared)))
-            .collect()
+    fn packed(&self, op: &Op, small: Value, scale: Option<&Value>) -> Packed {
+        Packed {
+            kind: types::small_float(self.ty(small)).expect("the verifier checked the type"),
+            index: immediate(op, "index") | immediate(op, "wordIndex"),
+            scale: scale.map(|&scale| self.reg(scale)),
+        }
     }
 
-    fn truncate_to_bytes(&mut self, op: &Op) -> Vec<Reg> {
-        let kind = types::small_float(self.ty(op.results[0])).expect("the verifier checked it");
-        let undefined = self.poison(Ty::Int(8), Cause::Declared);
-        let mut bytes = op.segment(2).first().map_or(vec![undefined; 4], |&old| self.regs(old));
-        for at in 0..2 {
-            let number = op.segment(at).first().map(|&value| self.reg(value));
-            bytes[2 * immediate(op, "wordIndex") as usize + at] =
-                number.map_or(undefined, |number| self.encode(number, kind));
-        }
-        bytes
+    fn truncate_pair(
+        &mut self,
+        op: &Op,
+        numbers: &[Value],
+        scale: Option<&Value>,
+        existing: Option<&Value>,
+    ) -> Translated<Vec<Reg>> {
+        let types = self.fields_of(op, op.results[0])?;
+        let elements = match existing {
+            Some(&existing) => self.regs(existing),
+            None => vec![self.poison(types[0], Cause::Unspecified); types.len()],
+        };
+        Ok(self.pack_floats(
+            &self.packed(op, op.results[0], scale),
+            elements,
+            &self.all_regs(numbers),
+        ))
     }
 }
 

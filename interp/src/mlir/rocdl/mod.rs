@@ -4,9 +4,10 @@ mod barrier;
 mod buffer;
 mod intrinsic;
 mod numbers;
+pub(super) mod packed;
 pub(super) mod wave;
 
-use warpdiff_ir::Op;
+use warpdiff_ir::{Attr, Op, Type};
 
 use self::wave::{Dpp, Missing};
 use super::body::{Body, int};
@@ -15,7 +16,10 @@ use crate::code::{Binary, Query, Reg, Ty, Unary};
 
 /// The bits of an integer or boolean property.
 pub(super) fn immediate(op: &Op, name: &str) -> u64 {
-    u64::from(int(op, name).unwrap_or(0) as u32)
+    match op.attr(name) {
+        Some(flag) if *flag == Attr::bool(true) => 1,
+        _ => u64::from(int(op, name).unwrap_or(0) as u32),
+    }
 }
 
 impl<'m> Body<'_, 'm> {
@@ -84,7 +88,7 @@ impl<'m> Body<'_, 'm> {
                 self.dpp(op, &Dpp { control, row_mask, bank_mask, zero_fills }, args)?
             }
             "permlanex16" => {
-                if *self.ty(op.operands[2]) != warpdiff_ir::Type::int(32) {
+                if *self.ty(op.operands[2]) != Type::int(32) {
                     return Err(self.wrong_type(op, op.operands[2]));
                 }
                 let (old, rest) = args.split_at(args.len() / 2 - 1);

@@ -1,15 +1,12 @@
-//! Arithmetic and conversions.
+//! Arithmetic.
 
 use std::f64::consts::TAU;
 
-use warpdiff_ir::{Attr, FloatKind, Op};
+use warpdiff_ir::Op;
 
-use super::immediate;
 use crate::code::{Binary, Conversion, Math, Reg, Relations, Rounding, Ty, Unary};
 use crate::mlir::Translated;
 use crate::mlir::body::Body;
-
-const BYTE: Ty = Ty::Int(8);
 
 impl Body<'_, '_> {
     pub(super) fn rocdl_number(
@@ -18,7 +15,6 @@ impl Body<'_, '_> {
         name: &str,
         args: &[Reg],
     ) -> Translated<Vec<Reg>> {
-        let first_of_word = 2 * u64::from(op.flag("wordSel"));
         Ok(match name {
             "fmed3" => {
                 let count = args.len() / 3;
@@ -28,26 +24,7 @@ impl Body<'_, '_> {
                 let toward_zero = Conversion::FloatToFloat(Rounding::TowardZero);
                 args.iter().map(|&arg| self.b.convert(toward_zero, arg, Ty::F16)).collect()
             }
-            "cvt.f32.fp8" | "cvt.f32.bf8" => {
-                let kind = self.byte_format(op)?;
-                vec![self.decode_byte(args[0], immediate(op, "byteSel"), kind)]
-            }
-            "cvt.pk.f32.fp8" | "cvt.pk.f32.bf8" => {
-                let kind = self.byte_format(op)?;
-                [0, 1].map(|at| self.decode_byte(args[0], first_of_word + at, kind)).into()
-            }
-            "cvt.pk.fp8.f32" | "cvt.pk.bf8.f32" => {
-                let (kind, b) = (self.byte_format(op)?, &mut self.b);
-                let mut word =
-                    b.binary_with(Binary::And, args[2], !(0xffff << (8 * first_of_word)));
-                for (at, &value) in (first_of_word..).zip(&args[..2]) {
-                    let byte = b.convert(Conversion::Encode(kind), value, BYTE);
-                    let byte = b.resize(byte, Ty::I32, false);
-                    let placed = b.binary_with(Binary::Shl, byte, 8 * at);
-                    word = b.binary(Binary::Or, word, placed);
-                }
-                vec![word]
-            }
+            _ if let Some(name) = name.strip_prefix("cvt.") => self.convert_packed(op, name)?,
             _ => match args.first().and_then(|&x| self.amdgcn_function(name, x)) {
                 Some(result) => vec![result],
                 None => return Err(self.unknown(op)),
@@ -91,34 +68,5 @@ impl Body<'_, '_> {
         let [first, second] = [y, z].map(|other| b.compare(Relations::UNORDERED, x, other));
         let has_nan = b.binary(Binary::Or, first, second);
         b.select(has_nan, least, median)
-    }
-
-    fn decode_byte(&mut self, word: Reg, at: u64, kind: FloatKind) -> Reg {
-        let shifted = self.b.binary_with(Binary::ShrU, word, 8 * at);
-        let byte = self.b.resize(shifted, BYTE, false);
-        self.b.convert(Conversion::Decode(kind), byte, Ty::F32)
-    }
-
-    /// The gfx94x chips have 8-bit floats of their own; later ones have OCP's. Only a
-    /// `#rocdl.target` tells which the program is for.
-    fn byte_format(&self, op: &Op) -> Translated<FloatKind> {
-        let mut are_early = Vec::new();
-        self.unit.module.root.walk(&mut |op| {
-            let targets = op.array("targets").iter().filter_map(Attr::as_record);
-            let chips = targets.filter_map(|target| target.fields.get("chip")?.as_str());
-            are_early
-                .extend(chips.filter_map(|chip| Some(chip.strip_prefix("gfx")?.starts_with("94"))));
-        });
-        are_early.dedup();
-        match (&are_early[..], op.name.contains("fp8")) {
-            ([true], true) => Ok(FloatKind::F8E4M3FNUZ),
-            ([true], false) => Ok(FloatKind::F8E5M2FNUZ),
-            ([false], true) => Ok(FloatKind::F8E4M3FN),
-            ([false], false) => Ok(FloatKind::F8E5M2),
-            _ => {
-                let what = "without one chip to take the format from; add `--rocdl-attach-target`";
-                Err(self.unit.unsupported(op, format!("`{}` {what}", op.name)))
-            }
-        }
     }
 }

@@ -1,13 +1,14 @@
-//! The `rocdl` dialect, without its matrix products, scaled conversions and copies to LDS.
+//! The `rocdl` dialect, without its matrix products, conversions of more than two numbers and copies to LDS.
 
 mod buffer;
 mod lanes;
 mod numbers;
+mod scaled;
 
 use super::llvm::range::{RANGE, RANGE_CLAUSE};
 use crate::definition::prelude::*;
 
-pub(super) const OPS: &[&[OpDef]] = &[CONTROL, buffer::OPS, lanes::OPS, numbers::OPS];
+pub(super) const OPS: &[&[OpDef]] = &[CONTROL, buffer::OPS, lanes::OPS, numbers::OPS, scaled::OPS];
 
 const ID: Rule = Rule::Such("`i32` or `i64`", |ty| [Type::int(32), Type::int(64)].contains(ty));
 

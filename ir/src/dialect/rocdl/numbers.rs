@@ -4,7 +4,7 @@ use crate::FloatKind;
 use crate::definition::prelude::*;
 use crate::dialect::llvm::FLOAT_LANES;
 
-const F32: Rule = Rule::Is(&Type::Float(FloatKind::F32));
+pub(super) const F32: Rule = Rule::Is(&Type::Float(FloatKind::F32));
 const SCALAR: Rule = Rule::Such("`f16`, `bf16`, `f32` or `f64`", |ty| {
     use FloatKind::{BF16, F16, F32, F64};
     matches!(ty, Type::Float(F16 | BF16 | F32 | F64))
@@ -44,7 +44,7 @@ pub(super) const OPS: &[OpDef] = &[
         names: "cvt.f32.fp8 cvt.f32.bf8",
         operands: &[One(I32)],
         results: &[One(F32)],
-        properties: &[required("byteSel", Kind::UpTo(3))],
+        properties: &[required("byteSel", Kind::Int(32))],
         syntax: &[Attributes, Operands(0), Glued("["), Prop("byteSel"), TO_RESULT],
         ..OP
     },
