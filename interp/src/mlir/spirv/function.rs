@@ -3,12 +3,13 @@
 //! Bound buffers and `Private` variables belong to one launch and one thread. The entry point has
 //! their addresses, and each call hands down those that the callee can reach.
 
+use rustc_hash::FxHashSet;
 use warpdiff_ir::{Attr, Op, Type};
 
 use super::{InFunction, layout};
 use crate::code::{Address, Convention, Function, LaunchBounds, Reg, Ty};
 use crate::mlir::body::{Body, int};
-use crate::mlir::{Side, Translated, Unit, has_body, types};
+use crate::mlir::{Side, Translated, Unit, has_body, is_kernel, types};
 
 const MOST_BINDINGS: i64 = 1 << 12;
 /// What convert-gpu-to-spirv puts before the name of a `gpu.module`.
@@ -23,12 +24,12 @@ pub(in crate::mlir) fn function<'m>(unit: &mut Unit<'m>, op: &'m Op) -> Translat
     if is_on_host && unit.function_ids.contains_key(&(std::ptr::from_ref(op), Side::Device)) {
         return Err(unit.unsupported(op, "a `spirv.func` that both host and device call"));
     }
-    let kernel = unit.kernel_compiled_to(op);
-    kernel.map_or(Ok(()), |kernel| unit.check_arguments(kernel, op))?;
+    let original = unit.kernel_compiled_to(op);
+    original.map_or(Ok(()), |kernel| unit.check_arguments(kernel, op))?;
+    let kernel = original.or(is_kernel(op).then_some(op));
     let has_bindings = kernel.is_some() && unit.is_shader(op);
     let (variables, block) = (unit.handed_down(op), unit.local_size(op));
 
-    unit.spirv.function = InFunction::default();
     let side = if is_on_host { Side::Host } else { Side::Device };
     let mut body = Body::new(unit, op.symbol_name().unwrap_or_default(), op.loc, side);
     let mut bindings = Vec::new();
@@ -51,6 +52,7 @@ pub(in crate::mlir) fn function<'m>(unit: &mut Unit<'m>, op: &'m Op) -> Translat
         body.unit.spirv.function.handed_down.insert(variable, address);
     }
     body.region(&op.regions[0], &[])?;
+    body.unit.spirv.function = InFunction::default();
 
     let mut function = if is_on_host { body.b.finish_for_host() } else { body.b.finish() };
     function.launch_bounds = kernel.map(|_| LaunchBounds { block, ..LaunchBounds::default() });
@@ -96,7 +98,7 @@ impl<'m> Unit<'m> {
         let mut kernels =
             holders.into_iter().filter_map(|holder| self.symbols.member(holder?, name));
         kernels.find(|&kernel| {
-            crate::mlir::is_kernel(kernel)
+            is_kernel(kernel)
                 && self.spirv_kernel(kernel).is_some_and(|it| std::ptr::eq(it, function))
         })
     }
@@ -143,6 +145,7 @@ impl<'m> Unit<'m> {
     /// The variables whose addresses a function takes after its parameters.
     fn handed_down(&self, function: &'m Op) -> Vec<&'m Op> {
         let (mut functions, mut variables, mut visited) = (vec![function], Vec::new(), 0);
+        let mut seen = FxHashSet::from_iter([std::ptr::from_ref(function)]);
         while let Some(&function) = functions.get(visited) {
             visited += 1;
             function.walk(&mut |op| {
@@ -154,9 +157,7 @@ impl<'m> Unit<'m> {
                     }
                     _ => return,
                 };
-                let is_new = |op: &&Op| !list.iter().any(|known| std::ptr::eq(*known, *op));
-                let found = found.filter(is_new);
-                list.extend(found);
+                list.extend(found.filter(|&op| seen.insert(op)));
             });
         }
         variables

@@ -11,7 +11,7 @@ use crate::mlir::body::Body;
 use crate::mlir::{Side, Translated};
 
 /// What a reduction or an atomic does, by the end of its name.
-pub(super) fn combiner(name: &str) -> Option<Binary> {
+pub(in crate::mlir) fn combiner(name: &str) -> Option<Binary> {
     Some(match name.trim_start_matches("Bitwise").trim_start_matches("Logical") {
         "IAdd" | "FAdd" => Binary::Add,
         "IMul" | "FMul" => Binary::Mul,

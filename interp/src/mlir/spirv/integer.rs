@@ -5,7 +5,7 @@
 
 use warpdiff_ir::Op;
 
-use crate::code::{Binary, Cause, Reg, Relations, Ty, Unary};
+use crate::code::{Binary, Reg, Relations, Ty, Unary};
 use crate::mlir::Translated;
 use crate::mlir::body::Body;
 
@@ -126,7 +126,7 @@ impl Body<'_, '_> {
         for (decoration, signed) in [("no_signed_wrap", true), ("no_unsigned_wrap", false)] {
             if can_wrap && op.flag(decoration) {
                 let wraps = self.overflows(function, signed, [a, b], wrapped);
-                result = self.b.poison_if(result, wraps, Cause::Overflow);
+                result = self.undefined_if(result, wraps);
             }
         }
         result

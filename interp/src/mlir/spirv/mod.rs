@@ -6,7 +6,7 @@ mod composite;
 mod constant;
 mod float;
 mod function;
-mod group;
+pub(super) mod group;
 mod integer;
 mod layout;
 mod matrix;

@@ -63,7 +63,7 @@ impl<'m> Body<'_, 'm> {
             return self.results(op, &[address]);
         };
         let regs: Vec<_> = fields.into_iter().map(|ty| self.b.reg(ty)).collect();
-        self.unit.unroll(op, regs.len() - 1)?;
+        self.unit.unroll(op, regs.len().saturating_sub(1))?;
         initial.into_iter().for_each(|initial| self.assign_all(&regs, initial));
         self.unit.spirv.function.in_registers.insert(pointer);
         self.set_result(op, regs)

@@ -75,7 +75,8 @@ pub(super) const OPS: &[OpDef] = &[
 
 const PART_TYPE: Directive = Directive {
     parse: |p, draft| {
-        let (whole, indices) = (draft.ty(In(0)), draft.op.int_list("indices"));
+        let whole = draft.ty(In(0));
+        let indices: Vec<_> = draft.op.array("indices").iter().filter_map(Attr::as_int).collect();
         let Some(part) = part_at(&whole, &indices) else {
             return p.invalid(draft.op.loc, format!("`{whole}` has no part [{}]", List(indices)));
         };
