@@ -125,6 +125,15 @@ fn masks_count_and_name_lanes() {
 }
 
 #[test]
+fn a_range_binds_in_the_spelling_of_either_version() {
+    for range in ["range <i32, 0, 4>", "{range = array<i32: 0, 4>}"] {
+        let body = format!("%r = rocdl.workitem.id.x {range} : i32");
+        assert_lanes(8, 4, &body, |n| n);
+        run_wave(8, 5, "", &body).is("undefined").of_kind("poison");
+    }
+}
+
+#[test]
 fn a_buffer_reads_zero_beyond_its_records_at_any_alignment() {
     let load = |flags: u32| {
         format!(

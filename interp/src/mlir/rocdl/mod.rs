@@ -12,7 +12,7 @@ use warpdiff_ir::{Attr, Op, Type};
 use self::wave::{Dpp, Missing};
 use super::body::{Body, int};
 use super::{Side, Translated};
-use crate::code::{Binary, Query, Reg, Ty, Unary};
+use crate::code::{Binary, Cause, Query, Reg, Relations, Ty, Unary};
 
 /// The bits of an integer or boolean property.
 pub(super) fn immediate(op: &Op, name: &str) -> u64 {
@@ -27,6 +27,7 @@ impl<'m> Body<'_, 'm> {
         self.only_on(Side::Device, op)?;
         let args = self.all_regs(&op.operands);
         let results = if let Some(id) = self.amdgcn_id(name) {
+            let id = self.within_listed_range(op, id);
             vec![self.b.resize(id, self.element(op.results[0]), false)]
         } else if let Some(access) = name.strip_prefix("raw.ptr.buffer.") {
             self.buffer_access(op, access)?
@@ -41,6 +42,15 @@ impl<'m> Body<'_, 'm> {
         };
         self.bind_all(&op.results, results);
         Ok(())
+    }
+
+    /// MLIR 19 gives a range as two numbers.
+    fn within_listed_range(&mut self, op: &Op, id: Reg) -> Reg {
+        let &[first, end] = op.ints("range") else { return id };
+        let past_first = self.b.binary_with(Binary::Sub, id, first as u64);
+        let is_outside =
+            self.b.compare_with(Relations::GE, past_first, end.wrapping_sub(first) as u64);
+        self.b.poison_if(id, is_outside, Cause::OutsideRange)
     }
 
     /// Where a thread is, by the name of the op that says so.

@@ -12,6 +12,11 @@ pub(super) const OPS: &[&[OpDef]] = &[CONTROL, buffer::OPS, lanes::OPS, numbers:
 
 const ID: Rule = Rule::Such("`i32` or `i64`", |ty| [Type::int(32), Type::int(64)].contains(ty));
 
+/// MLIR 19 has an array of the first value and the one past the last.
+const EITHER_RANGE: Kind = Kind::Such("an `#llvm.constant_range`", |attr| {
+    RANGE.kind.admits(attr) || attr.as_ints().is_some_and(|ends| ends.len() == 2)
+});
+
 const fn immediate(name: &'static str, width: u32) -> Property {
     required(name, Kind::Int(width))
 }
@@ -24,7 +29,8 @@ const CONTROL: &[OpDef] = &[
                 workgroup.id.z workgroup.dim.x workgroup.dim.y workgroup.dim.z grid.dim.x \
                 grid.dim.y grid.dim.z cluster.id.x cluster.id.y cluster.id.z wavefrontsize",
         results: &[One(ID)],
-        properties: &[RANGE],
+        properties: &[Property { kind: EITHER_RANGE, ..RANGE }],
+        has_custom_form: |op| op.ints(RANGE.name).is_empty(),
         syntax: &[RANGE_CLAUSE, RESULT_TYPE],
         ..OP
     },
