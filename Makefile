@@ -24,6 +24,7 @@ lint: setup
 	cargo clippy --locked --no-default-features --all-targets -- -D warnings
 	shellcheck .ci/run scripts/*.sh ir/tools/*.sh
 
-# Every test program in every type, on both chips, at each level, with 100 inputs.
+# Every test program in every type, on both chips, at each level, with 100 inputs; and LLVM's
+# GPU tests through their own pipelines.
 acceptance: setup
-	cargo test --locked --release --test worker -- --ignored
+	cargo test --locked --release --test worker --test upstream_pipelines -- --ignored

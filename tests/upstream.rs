@@ -1,11 +1,12 @@
 //! LLVM's own runnable tests, unedited, hold on the oracle.
 //!
-//! They are not part of this repository. They are read from `../shared/upstream`, or from `upstream`
-//! in the folder that `WARPDIFF_SHARED` names.
+//! They are not part of this repository: see `shared/mod.rs`.
+
+mod shared;
 
 use std::io::Write;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use rayon::prelude::*;
@@ -105,15 +106,8 @@ fn cpu_tests() {
 }
 
 fn check_all(kind: &str) {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
-    let folder =
-        std::env::var_os("WARPDIFF_SHARED").map_or_else(beside, PathBuf::from).join("upstream");
-    let Ok(manifest) = std::fs::read_to_string(folder.join("MANIFEST.tsv")) else {
-        // The test harness hides what `eprintln!` writes.
-        let notice =
-            format!("skipped: there are no upstream {kind} tests in {}\n", folder.display());
-        return std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    };
+    let Some(folder) = shared::folder("upstream") else { return };
+    let manifest = std::fs::read_to_string(folder.join("MANIFEST.tsv")).unwrap();
     let row = |line: &str| match line.split('\t').collect::<Vec<_>>()[..] {
         [file, own_kind, entry, subgroup_size, prefix, _, _, note, ..] if own_kind == kind => {
             let [file, entry, subgroup_size, prefix, note] =

@@ -60,8 +60,11 @@ fn compare(first_passes: &[&str], cases: Vec<Case>) {
     let tables: Vec<_> = cases.into_iter().filter(llvm_is_a_witness).map(table).collect();
     let expected = numbers(&tools::llvm(first_passes, &program(&tables, Operands::Loaded)));
     let mut failures = Vec::new();
-    for operands in [Operands::Loaded, Operands::Constant, Operands::OnePerThread] {
-        let actual = numbers(&tools::oracle(&program(&tables, operands)));
+    let as_written = [Operands::Loaded, Operands::Constant, Operands::OnePerThread]
+        .map(|operands| (operands, program(&tables, operands)));
+    let lowered = (Operands::Loaded, tools::lowered(first_passes, &as_written[0].1));
+    for (operands, program) in as_written.into_iter().chain([lowered]) {
+        let actual = numbers(&tools::oracle(&program));
         let (mut expected, mut actual) = (&expected[..], &actual[..]);
         for (case, rows) in &tables {
             let wanted = expected.split_off(..rows.len()).unwrap();

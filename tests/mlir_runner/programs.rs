@@ -1,4 +1,4 @@
-//! The programs in `tests/host` print what they print under `mlir-runner`.
+//! The programs in `tests/host` print what they print under `mlir-runner`, lowered or not.
 
 use crate::tools;
 
@@ -10,13 +10,21 @@ fn host_programs_print_the_same() {
     for path in paths {
         let program = std::fs::read_to_string(&path).unwrap();
         println!("{}", path.display());
-        let [expected, actual] =
-            [tools::llvm(&[], &program), tools::oracle(&program)].map(|it| masked(&it));
+        let expected = masked(&tools::llvm(&[], &program));
         assert!(!expected.is_empty());
-        for (number, (expected, actual)) in (1..).zip(expected.iter().zip(&actual)) {
-            assert_eq!(actual, expected, "line {number} of the output of {}", path.display());
+        for (form, program) in [("lowered", tools::lowered(&[], &program)), ("as written", program)]
+        {
+            let actual = masked(&tools::oracle(&program));
+            for (number, (expected, actual)) in (1..).zip(expected.iter().zip(&actual)) {
+                assert_eq!(
+                    actual,
+                    expected,
+                    "line {number} of the output of {} {form}",
+                    path.display()
+                );
+            }
+            assert_eq!(actual.len(), expected.len(), "{} {form}", path.display());
         }
-        assert_eq!(actual.len(), expected.len(), "{}", path.display());
     }
 }
 

@@ -9,6 +9,12 @@ const LOWERING: &str = "--convert-math-to-funcs --expand-realloc --lower-affine 
     --lower-affine --convert-math-to-llvm --convert-math-to-libm --convert-vector-to-llvm \
     --convert-arith-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
 
+/// The program in the `llvm` dialect.
+pub fn lowered(first_passes: &[&str], program: &str) -> String {
+    let mut opt = Command::new("mlir-opt-22");
+    printed(opt.args(first_passes).args(LOWERING.split_whitespace()), program)
+}
+
 /// What the program prints once LLVM has compiled it for this processor.
 pub fn llvm(first_passes: &[&str], program: &str) -> String {
     let libdir = printed(Command::new("llvm-config-22").arg("--libdir"), "");
@@ -17,14 +23,15 @@ pub fn llvm(first_passes: &[&str], program: &str) -> String {
         assert!(std::fs::exists(&path).unwrap(), "{path} is missing: install libmlir-22-dev");
         format!("--shared-libs={path}")
     });
-    let mut opt = Command::new("mlir-opt-22");
-    let lowered = printed(opt.args(first_passes).args(LOWERING.split_whitespace()), program);
     let mut runner = Command::new("mlir-runner-22");
     if cfg!(target_arch = "x86_64") {
         // These extensions flush subnormals when they round to `bf16`.
         runner.arg("--mattr=-avx512bf16,-avxneconvert");
     }
-    printed(runner.args(["-O0", "--entry-point-result=void"]).args(libraries), &lowered)
+    printed(
+        runner.args(["-O0", "--entry-point-result=void"]).args(libraries),
+        &lowered(first_passes, program),
+    )
 }
 
 pub fn oracle(program: &str) -> String {

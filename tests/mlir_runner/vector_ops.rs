@@ -100,7 +100,7 @@ fn oracle(program: &str) -> Vec<Contents> {
     let run = warpdiff_interp::run(&executable, &Input::default(), Device::Own, &options);
     assert!(run.stop.is_none(), "{:.2000}", format!("{:?}", run.stop));
     let contents = |kind| match kind {
-        PrintKind::Host(Some(contents)) => *contents,
+        PrintKind::Host { values: Some(contents), .. } => *contents,
         other => panic!("{other:?} is no value"),
     };
     run.output.into_iter().map(|printed| contents(printed.kind)).collect()
