@@ -1,4 +1,4 @@
-//! The subgroup size that a pipeline or a module implies.
+//! What a pipeline or a module says about its target.
 
 use warpdiff_ir::{Attr, Module};
 
@@ -24,7 +24,14 @@ pub(crate) fn subgroup_size_of_chip_in(text: &str) -> Option<u32> {
     })
 }
 
-/// That of the first target that the module names.
+/// Whether one of these passes, which have all their options spelled out, gives `index` 32 bits.
+/// SPIR-V's conversions do unless they are told otherwise.
+pub(crate) fn asks_for_narrow_index(passes: &str) -> bool {
+    let is_to_spirv = passes.contains("-to-spirv") && !passes.contains("use-64bit-index=true");
+    is_to_spirv || passes.contains("index-bitwidth=32") || passes.contains("use-64bit-index=false")
+}
+
+/// The subgroup size of the first target that the module names.
 pub(crate) fn subgroup_size_of(module: &Module) -> Option<u32> {
     let mut found = None;
     module.root.walk(&mut |op| {

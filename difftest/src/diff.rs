@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use warpdiff_codegen::outline_kernels;
-use warpdiff_interp::{Executable, Input, Kernels, Options, translate};
+use warpdiff_interp::{Executable, Input, Kernels, Latitude, Options, translate};
 use warpdiff_ir::{Form, Module, Place};
 
 use crate::chip::subgroup_size_of;
@@ -33,11 +33,16 @@ pub fn diff(
     let Comparison { subject, device, inputs } = comparison;
     Report::of(|report| {
         let mut subgroup_size = execution.subgroup_size.or(subject.subgroup_size());
-        let mut kernels = execution.kernels();
+        let narrow_index = matches!(subject, Subject::Pipeline(it) if it.narrows_index());
+        let latitude = Latitude { vulkan_floats: *device == DeviceChoice::Vulkan, narrow_index };
+        let kernels = if latitude == Latitude::default() {
+            execution.kernels()
+        } else {
+            Kernels::Loose(latitude)
+        };
         if *device == DeviceChoice::Vulkan {
             let wanted = subgroup_size.or_else(|| subgroup_size_of(source));
             subgroup_size = Some(tools.vulkan(wanted)?.adapter().subgroup_size);
-            kernels = Kernels::AsOnVulkan;
         }
         let execution = &Execution { subgroup_size, ..execution.clone() };
         let options = Options { track_inexact: true, ..execution.options(source)? };

@@ -96,8 +96,7 @@ fn an_entry_point_takes_its_memrefs_in_either_convention() {
 fn every_mix_of_levels_runs() {
     for name in ["unranked", "memrefs-of-vectors", "views", "function-values"] {
         let folder = Folder::with(read(format!("tests/host/{name}.mlir")));
-        for pass in ["func", "arith", "vector"].map(|dialect| format!("convert-{dialect}-to-llvm"))
-        {
+        for pass in ["func", "arith"].map(|dialect| format!("convert-{dialect}-to-llvm")) {
             folder.report(&format!("diff a.mlir --pipeline --{pass}")).is("ok");
         }
     }

@@ -15,7 +15,7 @@ fn the_nvvm_pipeline_is_asked_for_ptx() {
     for flags in [
         "--gpu-lower-to-nvvm-pipeline",
         "\"--gpu-lower-to-nvvm-pipeline='cubin-format=bin kernel-bare-ptr-calling-convention=1'\"",
-        "\"-pass-pipeline 'builtin.module(gpu-lower-to-nvvm-pipeline{cubin-chip=sm_90})' -mlir-print-debuginfo\"",
+        "\"-pass-pipeline 'builtin.module(gpu-lower-to-nvvm-pipeline{cubin-chip=sm_70})' -mlir-print-debuginfo\"",
     ] {
         let report = folder.report(&format!("diff a.mlir --pipeline {flags}"));
         assert_eq!(device_and_level(report.is("ok").saying("asked for PTX")), ["emu", "ptx"]);
@@ -44,6 +44,21 @@ fn rocdl_stops_before_serialisation_and_has_its_chip_s_waves() {
         assert_eq!(device_and_level(report.is("ok").saying("left out")), ["emu", "rocdl"]);
         assert_eq!(report.0["subgroup_size"], lanes);
     }
+}
+
+#[test]
+fn an_index_of_32_bits_need_not_hold_what_one_of_64_does() {
+    let body = "%x = memref.load %in[%thread] : !ints  %at = arith.index_cast %x : i32 to index
+        %square = arith.muli %at, %at : index  %third = arith.divui %square, %c3 : index
+        %y = arith.index_cast %third : index to i32  memref.store %y, %out[%thread] : !ints";
+    let folder = Folder::with(kernel(1, 64, body));
+    let line =
+        "diff a.mlir --pipeline '--gpu-kernel-outlining --convert-gpu-to-nvvm=index-bitwidth=32'";
+    let values = folder.report(line).is("ok").0["values"].clone();
+    assert!(values["not_compared"].as_u64() > Some(0), "{values}");
+    let wrong =
+        folder.script("my-opt", "#!/bin/sh\nmlir-opt-22 \"$@\" | sed s/llvm.udiv/llvm.urem/");
+    folder.report(&format!("{line} --mlir-opt '{}'", wrong.display())).is("miscompile");
 }
 
 /// MLIR 22 hands `vprintf` one byte where `%d` reads four.

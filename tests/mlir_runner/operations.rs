@@ -61,10 +61,12 @@ fn compare(first_passes: &[&str], cases: Vec<Case>) {
     let expected = numbers(&tools::llvm(first_passes, &program(&tables, Operands::Loaded)));
     let mut failures = Vec::new();
     let as_written = [Operands::Loaded, Operands::Constant, Operands::OnePerThread]
-        .map(|operands| (operands, program(&tables, operands)));
-    let lowered = (Operands::Loaded, tools::lowered(first_passes, &as_written[0].1));
-    for (operands, program) in as_written.into_iter().chain([lowered]) {
-        let actual = numbers(&tools::oracle(&program));
+        .map(|operands| (operands, tools::oracle(&program(&tables, operands))));
+    // Unchecked, since lowering folds two truncations into one that has the second one's flags.
+    let lowered = tools::lowered(first_passes, &program(&tables, Operands::Loaded));
+    let lowered = tools::printed(tools::warpdiff_run().arg("--no-checks"), &lowered);
+    for (operands, printed) in as_written.into_iter().chain([(Operands::Loaded, lowered)]) {
+        let actual = numbers(&printed);
         let (mut expected, mut actual) = (&expected[..], &actual[..]);
         for (case, rows) in &tables {
             let wanted = expected.split_off(..rows.len()).unwrap();

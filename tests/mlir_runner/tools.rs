@@ -55,7 +55,7 @@ pub fn output(command: &mut Command, input: &str) -> Output {
     })
 }
 
-fn printed(command: &mut Command, input: &str) -> String {
+pub fn printed(command: &mut Command, input: &str) -> String {
     let Output { status, stdout, stderr } = output(command, input);
     assert!(status.success(), "{command:?}: {status}\n{:.2000}", String::from_utf8_lossy(&stderr));
     stdout.into_iter().map(char::from).collect()

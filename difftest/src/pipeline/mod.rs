@@ -11,7 +11,7 @@ pub use blame::Culprit;
 use stages::Stage;
 
 use crate::Loader;
-use crate::chip::{subgroup_size_in, subgroup_size_of_chip_in};
+use crate::chip::{asks_for_narrow_index, subgroup_size_in, subgroup_size_of_chip_in};
 use crate::lowered::Artifact;
 use crate::report::{Diagnostic, Problem, Report, Verdict};
 use crate::tool::{Finished, MlirOpt};
@@ -25,6 +25,7 @@ pub struct Pipeline {
     /// Each reads what the one before wrote.
     stages: Vec<Stage>,
     subgroup_size: Option<u32>,
+    narrows_index: bool,
 }
 
 /// What a pipeline has made of a program.
@@ -60,15 +61,21 @@ impl Pipeline {
     /// Each stage is split as a shell would split it.
     pub fn new(loader: &Loader, typed: &[String]) -> Result<Self, Problem> {
         let (tool, mut stages, mut by_default) = (loader.mlir_opt.clone(), Vec::new(), None);
+        let mut narrows_index = false;
         for stage in typed {
             let args = shlex::split(stage)
                 .ok_or_else(|| Problem::invalid(format!("a quote is not closed in `{stage}`")))?;
             let expansion = stages::expansion(&tool, &args)?;
             by_default = by_default.or(expansion.as_deref().and_then(subgroup_size_of_chip_in));
+            narrows_index |= expansion.as_deref().is_some_and(asks_for_narrow_index);
             stages.extend(stages::split(&tool, &args, expansion.as_deref())?);
         }
         let subgroup_size = subgroup_size_in(&typed.join(" ")).or(by_default);
-        Ok(Self { tool, options: loader.options, stages, subgroup_size })
+        Ok(Self { tool, options: loader.options, stages, subgroup_size, narrows_index })
+    }
+
+    pub(crate) fn narrows_index(&self) -> bool {
+        self.narrows_index
     }
 
     /// That of the first chip that an argument names, or that a pass has as its default.

@@ -85,6 +85,7 @@ impl<'u, 'm> Body<'u, 'm> {
         } else {
             let regs = fields.into_iter().map(|ty| self.b.param(ty)).collect();
             self.bind(value, regs);
+            self.loosen_wide_index(value);
         }
         Ok(())
     }
@@ -94,10 +95,9 @@ impl<'u, 'm> Body<'u, 'm> {
         self.check_arguments(op);
         self.in_retry_loop(op).unwrap_or_else(|| self.dispatch(op))?;
         self.annotate_results(op);
-        match (self.side, self.unit.source_of_kernels) {
-            (Side::Device, Kernels::Traced) => self.trace(op),
-            (Side::Device, Kernels::AsOnVulkan) => self.loosen_for_vulkan(op),
-            _ => {}
+        self.grant_latitude(op);
+        if self.side == Side::Device && matches!(self.unit.source_of_kernels, Kernels::Traced) {
+            self.trace(op);
         }
         Ok(())
     }

@@ -17,6 +17,7 @@ mod entry;
 mod float;
 mod fusion;
 mod gpu;
+mod latitude;
 mod llvm;
 mod math;
 mod memref;
@@ -29,11 +30,11 @@ mod small_float;
 mod spirv;
 mod types;
 mod vector;
-mod vulkan;
 
 use std::sync::Arc;
 
 use body::Body;
+pub use latitude::Latitude;
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpdiff_ir::{Error, Module, Op, Symbols, Type};
 
@@ -47,8 +48,8 @@ pub enum Kernels<'a> {
     Own,
     /// The same, with each op ready to show its values.
     Traced,
-    /// The same, with all the results that a Vulkan driver may give for floats.
-    AsOnVulkan,
+    /// The same, with all the results that a kind of target may give.
+    Loose(Latitude),
     /// Gives the compiled symbol for the names of a `gpu.module` and a kernel in it. All kernels
     /// must have been outlined.
     Compiled(&'a dyn Fn(&str, &str) -> Option<String>),
@@ -212,7 +213,7 @@ impl<'m> Unit<'m> {
     fn kernel(&mut self, op: &'m Op) -> Translated<Arc<str>> {
         let (key, (outer, name)): (Arc<str>, _) = (self.full_name(op).into(), self.names(op));
         let symbol = match self.source_of_kernels {
-            Kernels::Own | Kernels::Traced | Kernels::AsOnVulkan => None,
+            Kernels::Own | Kernels::Traced | Kernels::Loose(_) => None,
             Kernels::Compiled(symbol) | Kernels::Mixed(symbol) => {
                 symbol(outer.unwrap_or_default(), name)
             }
