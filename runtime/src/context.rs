@@ -12,10 +12,8 @@ use warpdiff_interp::{Batch, Launch, Limit, Limits, Options, Stop};
 
 use crate::memory::{self, Memory};
 use crate::modules::Modules;
-use crate::report::{self, Status, fail};
+use crate::report::{self, CHECKS_VARIABLE, Status, fail};
 use crate::streams::{Streams, Work};
-
-const CHECKS_VARIABLE: &str = "WARPDIFF_CHECKS";
 
 /// The steps for which a launch may spin before it is put off, and before it is given up.
 const SHORT_PATIENCE: u64 = 100_000;

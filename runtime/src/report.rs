@@ -8,6 +8,8 @@ use warpdiff_interp::nvidia::system::FAILED_ASSERTION;
 use warpdiff_interp::{DeviceError, FaultKind, Printed, Stop};
 use warpdiff_ir::{Error, ErrorKind, Level, Place, render};
 
+pub const CHECKS_VARIABLE: &str = "WARPDIFF_CHECKS";
+
 /// The exit statuses, which are those of `warpdiff run`.
 #[derive(Clone, Copy)]
 pub enum Status {
@@ -18,7 +20,7 @@ pub enum Status {
 
 /// The `mgpu*` functions cannot return an error, and going on would only hide it.
 pub fn fail(status: Status, message: &str) -> ! {
-    end(status, &diagnostic(message, &[]))
+    end(status, &diagnostic(message, &[], &[]))
 }
 
 pub fn refuse(error: &Error) -> ! {
@@ -38,17 +40,24 @@ pub fn outcome(printed: &[Printed], stop: Option<&Stop>) {
             false => io::stdout().write_all(text).and_then(|()| io::stdout().flush()),
         };
     }
-    let at = |message: &str, place: &Place| diagnostic(message, &[(place.clone(), String::new())]);
+    let at =
+        |message: &str, place: &Place| diagnostic(message, &[(place.clone(), String::new())], &[]);
     match stop {
         None => {}
         Some(Stop::Fault(fault)) => {
             let labels: Vec<_> =
                 fault.witnesses.iter().map(|it| (it.place.clone(), it.to_string())).collect();
-            let text = diagnostic(&format!("{}: {}", fault.kind.name(), fault.message), &labels);
-            if fault.kind != FaultKind::Crash {
-                end(Status::Undefined, &text);
+            let message = format!("{}: {}", fault.kind.name(), fault.message);
+            if fault.kind == FaultKind::Crash {
+                return complain(&diagnostic(&message, &labels, &[]));
             }
-            complain(&text);
+            let mut notes = vec![format!("`{CHECKS_VARIABLE}=0` turns this check off")];
+            if fault.kind == FaultKind::OutOfBounds {
+                notes.push(
+                    "kernels reach only what `gpu.alloc` or `gpu.host_register` gives".into(),
+                );
+            }
+            end(Status::Undefined, &diagnostic(&message, &labels, &notes));
         }
         Some(Stop::Unsupported(error)) => refuse(error),
         Some(Stop::Limit { message, place, .. }) => end(Status::NoAnswer, &at(message, place)),
@@ -60,8 +69,8 @@ pub fn outcome(printed: &[Printed], stop: Option<&Stop>) {
     }
 }
 
-fn diagnostic(message: &str, labels: &[(Place, String)]) -> String {
-    render(Level::Error, message, labels, &[], io::stderr().is_terminal())
+fn diagnostic(message: &str, labels: &[(Place, String)], notes: &[String]) -> String {
+    render(Level::Error, message, labels, notes, io::stderr().is_terminal())
 }
 
 fn complain(text: &str) {
