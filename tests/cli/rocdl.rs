@@ -131,6 +131,7 @@ fn a_range_binds_in_the_spelling_of_either_version() {
         assert_lanes(8, 4, &body, |n| n);
         run_wave(8, 5, "", &body).is("undefined").of_kind("poison");
     }
+    assert_lanes(8, 1, "%r = rocdl.workgroup.dim.x {range = array<i32: 1, 7>} : i32", |_| 8);
 }
 
 #[test]

@@ -44,9 +44,11 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    /// MLIR 19 gives a range as two numbers.
+    /// MLIR 19 gives a range as two numbers. That of a dimension never reaches LLVM.
     fn within_listed_range(&mut self, op: &Op, id: Reg) -> Reg {
-        let &[first, end] = op.ints("range") else { return id };
+        let (&[first, end], false) = (op.ints("range"), op.name.contains(".dim.")) else {
+            return id;
+        };
         let past_first = self.b.binary_with(Binary::Sub, id, first as u64);
         let is_outside =
             self.b.compare_with(Relations::GE, past_first, end.wrapping_sub(first) as u64);
