@@ -1,6 +1,6 @@
 //! Where the kernels of a compiled program run.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
@@ -36,6 +36,8 @@ pub struct Tools {
     pub vulkan_server: Box<dyn Fn() -> Command>,
     /// For each launch on a GPU.
     pub timeout: Duration,
+    /// Set once `auto` has looked for a GPU in vain.
+    pub lacks_gpu: Cell<bool>,
 }
 
 impl Tools {
@@ -95,7 +97,8 @@ impl Runner {
                 "`--device vulkan` runs SPIR-V, and what is tested here is PTX",
             ));
         }
-        if device != DeviceChoice::Emu {
+        if device == DeviceChoice::Cuda || (device == DeviceChoice::Auto && !tools.lacks_gpu.get())
+        {
             let opened = CudaDevice::open((tools.cuda_server)(), tools.timeout);
             let has_gpu = opened.is_ok();
             match opened.and_then(|mut gpu| ptx.load(&mut gpu).map(|()| gpu)) {
@@ -115,7 +118,7 @@ impl Runner {
                 Err(_) if has_gpu => {
                     report.note("the GPU did not load this code; `--device cuda` shows why")
                 }
-                Err(_) => {}
+                Err(_) => tools.lacks_gpu.set(true),
             }
         }
         report.device = Some("emu");

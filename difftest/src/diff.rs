@@ -22,6 +22,23 @@ pub struct Comparison {
     pub subject: Subject,
     pub device: DeviceChoice,
     pub inputs: u64,
+    /// Stop at the first finding, and name neither the threads nor the pass behind it.
+    pub is_quick: bool,
+}
+
+/// `diff` of each source, with a pipeline's compiler started once for them all.
+pub fn diff_all(
+    sources: &[&Module],
+    comparison: &Comparison,
+    execution: &Execution,
+    tools: &mut Tools,
+) -> Vec<Report> {
+    let mut comparison = comparison.clone();
+    if let Subject::Pipeline(pipeline) = &mut comparison.subject {
+        let texts: Vec<_> = sources.iter().map(|source| source.source.text.as_str()).collect();
+        *pipeline = pipeline.prefetching(&texts);
+    }
+    sources.iter().map(|source| diff(source, &comparison, execution, tools)).collect()
 }
 
 pub fn diff(
@@ -30,7 +47,7 @@ pub fn diff(
     execution: &Execution,
     tools: &mut Tools,
 ) -> Report {
-    let Comparison { subject, device, inputs } = comparison;
+    let Comparison { subject, device, inputs, is_quick } = comparison;
     Report::of(|report| {
         let mut subgroup_size = execution.subgroup_size.or(subject.subgroup_size());
         let narrow_index = matches!(subject, Subject::Pipeline(it) if it.narrows_index());
@@ -65,7 +82,7 @@ pub fn diff(
             Rc::new(Compiled::new(source, &executable.entry, (subject, *device), tools, report)?);
         let is_closed = !pattern.can_vary() && !executable.entry.is_kernel;
         let entry = Series::new(executable, compiled, pattern, &options, &first);
-        let mut referee = Referee::new(report, tools, options.limits);
+        let mut referee = Referee::new(report, tools, options.limits, *is_quick);
         referee.test_original(&entry, &first)?;
 
         let launches = || Launches::capture(source, execution, entry.pattern.original(), &options);

@@ -24,7 +24,7 @@ mod tool;
 
 pub use array::{Array, write_npy};
 pub use device::{DeviceChoice, Tools};
-pub use diff::{Comparison, diff};
+pub use diff::{Comparison, diff, diff_all};
 pub use load::Loader;
 pub use pipeline::{Culprit, Pipeline};
 pub use report::{Diagnostic, Finding, Mismatch, Problem, Report, Verdict};

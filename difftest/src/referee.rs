@@ -17,6 +17,7 @@ pub(crate) struct Referee<'a> {
     pub report: &'a mut Report,
     tools: &'a Tools,
     limits: Limits,
+    is_quick: bool,
     /// Why the first input that was not compared was not.
     first_problem: Option<Problem>,
     /// The launches that have a finding. `None` is the entry point, which runs them all.
@@ -27,11 +28,12 @@ pub(crate) struct Referee<'a> {
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(report: &'a mut Report, tools: &'a Tools, limits: Limits) -> Self {
+    pub fn new(report: &'a mut Report, tools: &'a Tools, limits: Limits, is_quick: bool) -> Self {
         Self {
             report,
             tools,
             limits,
+            is_quick,
             first_problem: None,
             reported: Vec::new(),
             dropped: 0,
@@ -47,8 +49,14 @@ impl<'a> Referee<'a> {
     }
 
     pub fn test_generated(&mut self, series: &mut [Series], inputs: u64) -> Result<(), Problem> {
+        if self.is_quick && !self.reported.is_empty() {
+            return Ok(());
+        }
         series.iter_mut().for_each(|series| series.adjust(Pattern::calibrate));
         for number in 1..inputs {
+            if self.is_quick && !self.reported.is_empty() {
+                break;
+            }
             let mut verdicts = Vec::new();
             for series in &mut *series {
                 let input = series.pattern.generate(number);
@@ -87,7 +95,7 @@ impl<'a> Referee<'a> {
             &series.compiled,
             (input, expected),
             self.limits,
-            is_news,
+            is_news && !self.is_quick,
         ) {
             Ok(agreement) => {
                 if agreement.equal_racing_stores {
@@ -128,12 +136,13 @@ impl<'a> Referee<'a> {
 
     fn add_finding(&mut self, mut finding: Finding, series: &Series, case: (&Input, &Run)) {
         let oracle = series.oracle();
-        finding.culprit = series.compiled.blame(&oracle.executable.entry, self.tools, |step| {
-            match judge(oracle, step, case, self.limits, false) {
-                Ok(_) => Some(false),
-                Err(problem) => (problem.verdict() == Verdict::Miscompile).then_some(true),
-            }
-        });
+        let is_wrong = |step: &_| match judge(oracle, step, case, self.limits, false) {
+            Ok(_) => Some(false),
+            Err(problem) => (problem.verdict() == Verdict::Miscompile).then_some(true),
+        };
+        if !self.is_quick {
+            finding.culprit = series.compiled.blame(&oracle.executable.entry, self.tools, is_wrong);
+        }
         let launch = series
             .launch
             .clone()

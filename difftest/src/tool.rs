@@ -36,6 +36,12 @@ impl Finished {
         self.status.is_some_and(|status| status.success())
     }
 
+    /// An error that the program reports in good order makes it exit with 1.
+    pub fn has_died(&self) -> bool {
+        let is_orderly = self.status.is_some_and(|status| matches!(status.code(), Some(0 | 1)));
+        !is_orderly || self.stderr.contains("Stack dump")
+    }
+
     /// The line of its errors that is likeliest to say what happened.
     pub fn complaint(&self) -> &str {
         let mut lines = self.stderr.lines().filter(|line| !line.trim().is_empty());

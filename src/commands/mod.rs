@@ -93,8 +93,9 @@ pub fn diff(flags: &DiffFlags, args: &[OsString], context: &mut Context) -> Repo
             cuda_server: Box::new(|| server("cuda")),
             vulkan_server: Box::new(|| server("vulkan")),
             timeout,
+            lacks_gpu: false.into(),
         };
-        let comparison = Comparison { subject, device, inputs: flags.inputs };
+        let comparison = Comparison { subject, device, inputs: flags.inputs, is_quick: false };
         let mut report =
             warpdiff_difftest::diff(&module, &comparison, &execution(&flags.run)?, &mut tools);
         // The finding matters more than its files.

@@ -30,9 +30,8 @@ impl Pipeline {
             (String::from_utf8_lossy(&last).trim_end().to_owned(), Vec::new());
         let mut texts = Texts { last, ..Texts::default() };
         for stage in &self.stages {
-            let Some(args) = stage.plan(&texts.last).args else { continue };
+            let Some(args) = texts.enter(stage) else { continue };
             let finished = self.run(&with(&args, &DUMPING), &texts.last).ok()?;
-            texts.enter(stage);
             let unserialised =
                 texts.unserialised.as_ref().and_then(|text| self.read("", text).ok());
             for (pass, after) in dumps(&finished.stderr) {

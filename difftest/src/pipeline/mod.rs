@@ -1,5 +1,6 @@
 //! Someone else's compiler: passes that a program with `mlir-opt`'s command line runs.
 
+mod batch;
 mod blame;
 mod stages;
 
@@ -26,6 +27,7 @@ pub struct Pipeline {
     stages: Vec<Stage>,
     subgroup_size: Option<u32>,
     narrows_index: bool,
+    prefetched: Arc<batch::Prefetched>,
 }
 
 /// What a pipeline has made of a program.
@@ -41,19 +43,24 @@ impl Output {
 }
 
 /// The text that the last stage wrote, and the one that a stage made SPIR-V binaries of.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 struct Texts {
     last: Vec<u8>,
     unserialised: Option<Vec<u8>>,
+    /// What was done otherwise than typed.
+    notes: Vec<String>,
 }
 
 impl Texts {
-    /// Notes that `stage` is about to read the last text.
-    fn enter(&mut self, stage: &Stage) {
+    /// The arguments with which `stage` is to read the last text, unless it is skipped.
+    fn enter(&mut self, stage: &Stage) -> Option<Vec<String>> {
         let has_spirv = || String::from_utf8_lossy(&self.last).contains("spirv.module");
         if matches!(stage, Stage::Serialise(..)) && has_spirv() {
             self.unserialised = Some(self.last.clone());
         }
+        let plan = stage.plan(&self.last);
+        self.notes.extend(plan.note);
+        plan.args
     }
 }
 
@@ -71,7 +78,14 @@ impl Pipeline {
             stages.extend(stages::split(&tool, &args, expansion.as_deref())?);
         }
         let subgroup_size = subgroup_size_in(&typed.join(" ")).or(by_default);
-        Ok(Self { tool, options: loader.options, stages, subgroup_size, narrows_index })
+        Ok(Self {
+            tool,
+            options: loader.options,
+            stages,
+            subgroup_size,
+            narrows_index,
+            prefetched: Arc::default(),
+        })
     }
 
     pub(crate) fn narrows_index(&self) -> bool {
@@ -85,7 +99,7 @@ impl Pipeline {
 
     /// The text that all stages make of a source, as a source of its own.
     pub fn prepare(&self, source: &Source) -> Result<Arc<Source>, Problem> {
-        let texts = self.output(source.text.as_bytes(), &mut Report::default())?;
+        let texts = self.output(source.text.as_bytes())?;
         Ok(Source::decode(format!("{} prepared", source.name), texts.last)?)
     }
 
@@ -96,10 +110,10 @@ impl Pipeline {
         text: &str,
         report: &mut Report,
     ) -> Result<Option<Output>, Problem> {
-        let Texts { last, unserialised } = self.output(text.as_bytes(), report)?;
-        if last == self.run(&NO_ARGS, text.as_bytes())?.stdout {
+        let Some(Texts { last, unserialised, notes }) = self.changed(text)? else {
             return Ok(None);
-        }
+        };
+        notes.into_iter().for_each(|note| report.note(note));
         let unserialised =
             unserialised.map(|text| self.read(&format!("{name} before serialisation"), &text));
         let module = self.read(&format!("{name} after the pipeline"), &last)?;
@@ -130,17 +144,23 @@ impl Pipeline {
         })
     }
 
-    fn output(&self, input: &[u8], report: &mut Report) -> Result<Texts, Problem> {
+    /// `None` if the output is what the compiler prints without any pass.
+    fn changed(&self, text: &str) -> Result<Option<Texts>, Problem> {
+        if let Some(known) = self.prefetched.get(text) {
+            return known.clone();
+        }
+        let texts = self.output(text.as_bytes())?;
+        Ok((texts.last != self.run(&NO_ARGS, text.as_bytes())?.stdout).then_some(texts))
+    }
+
+    fn output(&self, input: &[u8]) -> Result<Texts, Problem> {
         let mut texts = Texts { last: input.to_vec(), ..Texts::default() };
         for stage in &self.stages {
-            let plan = stage.plan(&texts.last);
-            plan.note.into_iter().for_each(|note| report.note(note));
-            let Some(args) = plan.args else { continue };
+            let Some(args) = texts.enter(stage) else { continue };
             let finished = self.run(&args, &texts.last)?;
             if !finished.succeeded() {
                 return Err(self.explain_failure(&args, &texts.last, &finished)?);
             }
-            texts.enter(stage);
             texts.last = finished.stdout;
         }
         Ok(texts)
@@ -162,7 +182,7 @@ impl Pipeline {
         let Some(status) = failed.status else {
             return crash("crash", format!("{name} took more than {:?}", self.tool.timeout));
         };
-        if status.code() != Some(1) || failed.stderr.contains("Stack dump") {
+        if failed.has_died() {
             return crash("crash", format!("{name} died ({status}): {complaint}"));
         }
         if self.run(&with(args, &["--verify-each=false"]), input)?.succeeded() {
@@ -175,16 +195,20 @@ impl Pipeline {
         let is_about_flags = !on_nothing.succeeded()
             && on_nothing.stderr == failed.stderr
             && !failed.stderr.contains("<stdin>:");
-        let (verdict, subject) = if is_about_flags {
-            (Verdict::Invalid, "its arguments")
-        } else {
-            (Verdict::Refused, "the program")
-        };
-        Ok(Problem::NoAnswer(
-            verdict,
-            Diagnostic::new(format!("{name} refuses {subject}: {complaint}"), None),
+        Ok(refusal(
+            if is_about_flags { Verdict::Invalid } else { Verdict::Refused },
+            name,
+            complaint,
         ))
     }
+}
+
+fn refusal(verdict: Verdict, compiler: &str, complaint: &str) -> Problem {
+    let what = if verdict == Verdict::Invalid { "its arguments" } else { "the program" };
+    Problem::NoAnswer(
+        verdict,
+        Diagnostic::new(format!("{compiler} refuses {what}: {complaint}"), None),
+    )
 }
 
 fn with<'a>(args: &'a [String], extra: &[&'a str]) -> Vec<&'a str> {
