@@ -138,6 +138,12 @@ pub struct RunFlags {
     pub seed: u64,
     #[command(flatten)]
     pub read: ReadFlags,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub struct LimitFlags {
     /// The most steps of one run; a step is about one op on 32 threads
     #[arg(long, value_name = "N", default_value_t = Limits::default().steps, help_heading = "Limits")]
     pub max_steps: u64,
@@ -155,6 +161,18 @@ pub struct RunFlags {
 #[derive(Args)]
 pub struct DiffFlags {
     #[command(flatten)]
+    pub comparison: ComparisonFlags,
+    /// Write the IR before and after the guilty pass here
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub run: RunFlags,
+}
+
+/// What is tested, and how.
+#[derive(Args)]
+pub struct ComparisonFlags {
+    #[command(flatten)]
     pub subject: SubjectFlags,
     /// The code generator's optimisation level, 0 to 3 [default: 3]
     #[arg(short = 'O', value_name = "N", conflicts_with_all = ["against", "pipeline"])]
@@ -162,17 +180,12 @@ pub struct DiffFlags {
     /// Where the compiled code runs
     #[arg(long, value_enum, default_value_t = Device::Auto)]
     pub device: Device,
-    /// How many inputs to try; a program's own is the first
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u64).range(1..))]
-    pub inputs: u64,
+    /// How many inputs to try; a program's own is the first [default: 20, but 4 in a campaign]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub inputs: Option<u64>,
     /// Arguments for mlir-opt that run first; their result counts as the source
     #[arg(long, value_name = "ARGS", allow_hyphen_values = true)]
     pub prepare: Vec<String>,
-    /// Write the IR before and after the guilty pass here
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
-    #[command(flatten)]
-    pub run: RunFlags,
 }
 
 #[derive(Args)]

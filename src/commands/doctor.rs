@@ -31,8 +31,10 @@ pub fn doctor(context: &mut Context) -> Report {
         | DeviceError::Unavailable(why)) = error;
         format!("{why}; compiled code runs on the emulator instead")
     };
-    let gpu = cuda::probe(super::server("cuda")).map(|gpu| gpu.to_string()).map_err(reason);
-    let adapter = vulkan::probe(super::server("vulkan")).map(|it| it.to_string()).map_err(reason);
+    let gpu =
+        cuda::probe(super::subject::server("cuda")).map(|gpu| gpu.to_string()).map_err(reason);
+    let adapter =
+        vulkan::probe(super::subject::server("vulkan")).map(|it| it.to_string()).map_err(reason);
     context.checks = vec![
         Check {
             name: "code generator",

@@ -1,24 +1,22 @@
 //! Each command, from its flags to its report.
 
+mod diff;
 mod doctor;
+mod subject;
 
-use std::ffi::OsString;
 use std::io::IsTerminal;
-use std::process::Command;
 
+pub use diff::diff;
 pub use doctor::{Check, doctor};
-use warpdiff_codegen::{Emit, OptLevel, Worker, kernel_symbols, outline_kernels};
-use warpdiff_difftest::{
-    Comparison, DeviceChoice, Execution, Pipeline, Problem, Report, Subject, Tools, Verdict,
-};
+use warpdiff_codegen::{Emit, Worker, kernel_symbols, outline_kernels};
+use warpdiff_difftest::{Execution, Problem, Report, Verdict};
 use warpdiff_interp::Limits;
 use warpdiff_ir::Form;
 
 use crate::files;
 use crate::flags::{
-    CompileFlags, DEFAULT_TIMEOUT, Device, DiffFlags, OptFlags, RunCommandFlags, RunFlags,
+    CompileFlags, DEFAULT_TIMEOUT, LimitFlags, OptFlags, ReadFlags, RunCommandFlags, RunFlags,
 };
-use crate::render::Context;
 
 pub fn run(flags: &RunCommandFlags) -> Report {
     let mut report = with_notes(|notes| {
@@ -56,56 +54,6 @@ fn with_notes(work: impl FnOnce(&mut Vec<String>) -> Result<Report, Problem>) ->
     let mut report = work(&mut notes).unwrap_or_else(|problem| Report::of(|_| Err(problem)));
     report.notes.splice(0..0, notes);
     report
-}
-
-pub fn diff(flags: &DiffFlags, args: &[OsString], context: &mut Context) -> Report {
-    context.is_comparison = true;
-    context.command = args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect();
-    let RunFlags { file, read, .. } = &flags.run;
-    with_notes(|notes| {
-        let loader = read.loader();
-        let pipeline = |stages: &[String]| Pipeline::new(&loader, stages);
-        let mut text = read.text(file, notes)?;
-        if !flags.prepare.is_empty() {
-            text = pipeline(&flags.prepare)?.prepare(&text)?;
-        }
-        let module = loader.module(&text, notes)?;
-        let subject = match (flags.subject.target, &flags.subject.against) {
-            (None, None) => Subject::Pipeline(pipeline(&flags.subject.pipeline)?),
-            (Some(chip), _) => Subject::Target(chip, flags.level.unwrap_or(OptLevel::O3)),
-            (None, Some(path)) if !(files::is_stdio(path) && files::is_stdio(file)) => {
-                Subject::of_file(read.text(path, notes)?, &loader, notes)?
-            }
-            (None, Some(_)) => {
-                return Err(Problem::invalid("only one of the two files can be stdin"));
-            }
-        };
-        let device = match flags.device {
-            Device::Auto => DeviceChoice::Auto,
-            Device::Emu => DeviceChoice::Emu,
-            Device::Cuda => DeviceChoice::Cuda,
-            Device::Vulkan => DeviceChoice::Vulkan,
-        };
-        let timeout = read.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        let mut tools = Tools {
-            worker: Worker::new().with_timeout(timeout),
-            mlir_opt: loader.mlir_opt.clone(),
-            cuda_server: Box::new(|| server("cuda")),
-            vulkan_server: Box::new(|| server("vulkan")),
-            timeout,
-            lacks_gpu: false.into(),
-        };
-        let comparison = Comparison { subject, device, inputs: flags.inputs, is_quick: false };
-        let mut report =
-            warpdiff_difftest::diff(&module, &comparison, &execution(&flags.run)?, &mut tools);
-        // The finding matters more than its files.
-        if let Some(Err(Problem::NoAnswer(_, failure))) =
-            flags.out.as_ref().map(|folder| files::save_culprit(&mut report, folder))
-        {
-            report.warnings.push(failure);
-        }
-        Ok(report)
-    })
 }
 
 pub fn opt(flags: &OptFlags) -> Report {
@@ -188,20 +136,17 @@ fn execution(flags: &RunFlags) -> Result<Execution, Problem> {
         subgroup_size: flags.subgroup_size,
         checks: !flags.no_checks,
         trace: flags.trace,
-        limits: Limits {
-            steps: flags.max_steps,
-            time: flags.read.timeout,
-            memory: flags.max_memory,
-            block_threads: flags.max_block_threads,
-            workgroup_bytes: flags.max_workgroup_memory,
-        },
+        limits: limits(&flags.limits, &flags.read),
         seed: flags.seed,
     })
 }
 
-/// This program again, as the process that holds a driver.
-fn server(driver: &str) -> Command {
-    let mut command = Command::new(std::env::current_exe().unwrap_or_default());
-    command.arg(format!("{driver}-server"));
-    command
+fn limits(flags: &LimitFlags, read: &ReadFlags) -> Limits {
+    Limits {
+        steps: flags.max_steps,
+        time: read.timeout,
+        memory: flags.max_memory,
+        block_threads: flags.max_block_threads,
+        workgroup_bytes: flags.max_workgroup_memory,
+    }
 }
