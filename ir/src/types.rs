@@ -64,11 +64,13 @@ pub enum Handle {
     SparseMatrix,
     DenseTensor,
     SpGemm,
+    /// `!nvgpu.device.async.token`.
+    Copy,
 }
 
 impl Handle {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Task, Self::Group, Self::SparseMatrix, Self::DenseTensor, Self::SpGemm];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Task, Self::Group, Self::SparseMatrix, Self::DenseTensor, Self::SpGemm, Self::Copy];
 
     /// The type's name, without its `!`.
     pub const fn name(self) -> &'static str {
@@ -78,6 +80,7 @@ impl Handle {
             Self::SparseMatrix => "gpu.sparse.spmat_handle",
             Self::DenseTensor => "gpu.sparse.dntensor_handle",
             Self::SpGemm => "gpu.sparse.spgemmop_handle",
+            Self::Copy => "nvgpu.device.async.token",
         }
     }
 }

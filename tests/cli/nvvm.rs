@@ -139,3 +139,55 @@ fn a_fragment_must_have_its_size() {
     assert_lanes(&body("%i0, %i2"), |n| n / 4 * 16 + 6 + 2);
     warp(&body("%i0")).report("run a.mlir").is("invalid").saying("fragment");
 }
+
+#[test]
+fn nvgpu_lies_between_a_contraction_and_its_instructions() {
+    const TO_NVGPU: &str = "--pipeline '--convert-vector-to-gpu=use-nvgpu --canonicalize'";
+    for (factor, sum, k, zero) in
+        [("f16", "f16", 16, "0.0"), ("i8", "i32", 32, "0"), ("f32", "f32", 8, "0.0")]
+    {
+        let [a, b, c] = [(16, k, factor), (8, k, factor), (16, 8, sum)]
+            .map(|(rows, columns, ty)| format!("{rows}x{columns}x{ty}"));
+        let (tile, whole) = (format!("memref<{a}, 3>"), "{in_bounds = [true, true]}");
+        let maps = ["m, k", "n, k", "m, n"].map(|it| format!("affine_map<(m, n, k) -> ({it})>"));
+        let body = format!(
+            "%tiled = memref.get_global @tile : {tile} %pad = arith.constant {zero} : {factor}
+            scf.if %first {{ affine.for %i = 0 to 16 {{ affine.for %j = 0 to {k} {{
+                %e = memref.load %x[%i, %j] : memref<{a}> memref.store %e, %tiled[%i, %j] : {tile}
+            }} }} }}
+            gpu.barrier
+            %a = vector.transfer_read %tiled[%c0, %c0], %pad {whole} : {tile}, vector<{a}>
+            %b = vector.transfer_read %y[%c0, %c0], %pad {whole} : memref<{b}>, vector<{b}>
+            %c = arith.constant dense<{zero}> : vector<{c}>
+            %d = vector.contract {{indexing_maps = [{}],
+                iterator_types = [\"parallel\", \"parallel\", \"reduction\"]}}
+                %a, %b, %c : vector<{a}>, vector<{b}> into vector<{c}>
+            vector.transfer_write %d, %z[%c0, %c0] {whole} : vector<{c}>, memref<{c}>",
+            maps.join(", ")
+        );
+        let params = format!("%x: memref<{a}>, %y: memref<{b}>, %z: memref<{c}>");
+        let program = function(&params, &launch(1, 32, &body));
+        let folder =
+            Folder::with(format!("{program} memref.global @tile : {tile} = uninitialized"));
+        diff(&folder, TO_NVGPU).is("ok");
+        diff(&folder, &format!("{TO_NVGPU} --pipeline=--convert-nvgpu-to-nvvm")).is("ok");
+    }
+}
+
+#[test]
+fn an_asynchronous_copy_fills_up_with_zeros() {
+    let body = "%start = arith.muli %thread, %c4 : index %count = arith.remui %thread, %c4 : index
+        %copy = nvgpu.device_async_copy %in[%start], %tile[%start], 4, %count : !ints to !tile
+        %group = nvgpu.device_async_create_group %copy
+        nvgpu.device_async_wait %group
+        %got = vector.load %tile[%start] : !tile, vector<4xi32>
+        vector.store %got, %out[%start] : !ints, vector<4xi32>";
+    let folder = Folder::with(kernel(1, 16, body));
+    diff(&folder, "--pipeline=--convert-nvgpu-to-nvvm").is("ok");
+    let masked = "%start = arith.muli %thread, %c4 : index %count = arith.remui %thread, %c4 : index
+        %mask = vector.create_mask %count : vector<4xi1> %zeros = arith.constant dense<0> : vector<4xi32>
+        %got = vector.maskedload %in[%start], %mask, %zeros : !ints, vector<4xi1>, vector<4xi32> into vector<4xi32>
+        vector.store %got, %out[%start] : !ints, vector<4xi32>";
+    folder.write("masked.mlir", kernel(1, 16, masked));
+    diff(&folder, "--against masked.mlir").is("ok");
+}

@@ -134,6 +134,7 @@ impl<'u, 'm> Body<'u, 'm> {
             ("scf", "parallel" | "forall") => self.parallel(op),
             ("scf", _) => self.scf(op, name),
             ("amdgpu", _) => self.amdgpu(op, name),
+            ("nvgpu", _) => self.nvgpu(op, name),
             ("nvvm", _) => self.nvvm(op, name),
             ("rocdl", _) => self.rocdl(op, name),
             ("spirv", _) => self.spirv(op, name),

@@ -228,6 +228,11 @@ impl Product {
         Some(Self { fragments: [a?, b?, c?, d?], saturates: false, counts_differences: false })
     }
 
+    /// Takes TF32 factors with all their bits, as no instruction does.
+    pub(crate) fn keep_single_precision(&mut self) {
+        self.fragments[..2].iter_mut().for_each(|factor| factor.name = "f32");
+    }
+
     /// The elements of D, from values that fill the [`Fragment::registers`] of A, B and C.
     ///
     /// The manual fixes neither the order of a float sum nor its rounding. Ours goes along `k` in

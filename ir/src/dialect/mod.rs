@@ -15,6 +15,7 @@ mod llvm;
 mod math;
 mod memref;
 pub(crate) mod mlir19;
+mod nvgpu;
 mod nvvm;
 mod rocdl;
 mod scf;
@@ -55,6 +56,7 @@ const DIALECTS: &[(&str, &[&[OpDef]])] = &[
     ("llvm", llvm::OPS),
     ("math", &[math::OPS]),
     ("memref", memref::OPS),
+    ("nvgpu", &[nvgpu::OPS]),
     ("nvvm", nvvm::OPS),
     ("rocdl", rocdl::OPS),
     ("scf", scf::OPS),

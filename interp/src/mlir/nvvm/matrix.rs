@@ -81,7 +81,7 @@ impl Body<'_, '_> {
         self.product(op, &product, parts)
     }
 
-    fn product(
+    pub(super) fn product(
         &mut self,
         op: &Op,
         product: &Product,
@@ -94,7 +94,7 @@ impl Body<'_, '_> {
         self.fragment_result(op, product.fragments[3], &elements)
     }
 
-    fn known_form<T>(&self, op: &Op, form: Option<T>) -> Translated<T> {
+    pub(super) fn known_form<T>(&self, op: &Op, form: Option<T>) -> Translated<T> {
         let what = || format!("`{}` with this shape, layout and element type", op.name);
         form.ok_or_else(|| self.unit.unsupported(op, what()))
     }

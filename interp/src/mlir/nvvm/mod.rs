@@ -2,6 +2,7 @@
 
 mod calls;
 mod matrix;
+mod nvgpu;
 mod warp;
 
 use warpdiff_ir::{LlvmType, Op, Type, Value};
