@@ -17,23 +17,6 @@ fn scope(number: u64) -> Option<Scope> {
     }
 }
 
-fn reduction(name: &str) -> Option<Binary> {
-    Some(match name {
-        "IAdd" | "FAdd" => Binary::Add,
-        "IMul" | "FMul" => Binary::Mul,
-        "SMin" => Binary::MinS,
-        "UMin" => Binary::MinU,
-        "FMin" => Binary::MinNum,
-        "SMax" => Binary::MaxS,
-        "UMax" => Binary::MaxU,
-        "FMax" => Binary::MaxNum,
-        "BitwiseAnd" | "LogicalAnd" => Binary::And,
-        "BitwiseOr" | "LogicalOr" => Binary::Or,
-        "BitwiseXor" | "LogicalXor" => Binary::Xor,
-        _ => return None,
-    })
-}
-
 impl Body<'_, '_> {
     pub(super) fn opencl_call(
         &mut self,
@@ -58,7 +41,8 @@ impl Body<'_, '_> {
             {
                 let partial = name.strip_prefix("NonUniform");
                 let name = partial.unwrap_or(name);
-                let op = reduction(name).filter(|_| name.starts_with('F') == ty.is_float());
+                let op = crate::mlir::spirv::combiner(name)
+                    .filter(|_| name.starts_with('F') == ty.is_float());
                 let Some((op, scope)) = op.zip(scope(number)) else { return Ok(None) };
                 self.call_as(call, &returning(params[2], params), |body, args| {
                     vec![body.group_reduction(args[2], op, scope, partial.is_none())]

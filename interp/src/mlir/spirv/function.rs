@@ -121,7 +121,9 @@ impl<'m> Unit<'m> {
             taken.extend(int(variable, "binding").zip(ty));
         }
         for (at, ty) in taken {
-            let Some(given) = kernel.signature().0.get(at as usize) else { continue };
+            // A lowered pointer says nothing of what it points to.
+            let given = kernel.signature().0.get(at as usize).filter(|ty| ty.as_llvm().is_none());
+            let Some(given) = given else { continue };
             let data = ty.as_spirv_pointer().map_or(ty, |(pointee, _)| pointee);
             let (element, is_buffer) = (given.element().element(), given.as_memref().is_some());
             let is_resized = types::scalar(element) != layout::first_scalar(data);

@@ -22,6 +22,7 @@ use super::body::Body;
 use super::{Translated, Unit};
 use crate::code::{Cause, Index, Reg, Ty};
 pub(super) use function::{function, workgroup_size};
+pub(super) use group::combiner;
 pub(super) use layout::fields;
 
 /// What the functions of SPIR-V modules share.
