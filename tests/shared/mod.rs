@@ -9,7 +9,8 @@ pub fn folder(name: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("WARPDIFF_SHARED").map_or_else(beside, PathBuf::from).join(name);
     if !folder.is_dir() {
         // The test harness hides what `eprintln!` writes.
-        writeln!(std::io::stderr(), "skipped: there is no {}", folder.display()).unwrap();
+        let notice = format!("skipped: there is no {}\n", folder.display());
+std::io::stderr().write_all(notice.as_bytes()).unwrap();
         return None;
     }
     Some(folder)
