@@ -38,6 +38,8 @@ pub enum Command {
     Opt(OptFlags),
     /// Compile a program's kernels with the built-in code generator
     Compile(CompileFlags),
+    /// Print a random program that has no undefined behaviour
+    Gen(GenFlags),
     /// Show which tools and devices are there, and how to get the others
     Doctor,
     #[command(hide = true)]
@@ -55,7 +57,7 @@ impl Command {
             Self::Opt(OptFlags { read, .. }) | Self::Compile(CompileFlags { read, .. }) => {
                 Some(read)
             }
-            Self::Doctor | Self::CudaServer | Self::VulkanServer => None,
+            Self::Gen(_) | Self::Doctor | Self::CudaServer | Self::VulkanServer => None,
         }
     }
 }
@@ -253,6 +255,25 @@ pub struct CompileFlags {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub read: ReadFlags,
+}
+
+#[derive(Args)]
+pub struct GenFlags {
+    /// Chooses the program
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Restricts the mix: all, codegen, arithmetic, async, collectives, loops, memory, mma, spirv or vectors
+    #[arg(long, value_name = "NAME", default_value_t)]
+    pub profile: warpdiff_smith::Profile,
+    /// Lanes in a subgroup; run the program with the same
+    #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u32).range(1..=i64::from(Options::MAX_SUBGROUP_SIZE)))]
+    pub subgroup_size: u32,
+    /// Make a small program that has this feature and little else
+    #[arg(long, value_name = "NAME")]
+    pub feature: Option<warpdiff_smith::Feature>,
+    /// List the profile's features instead
+    #[arg(long, conflicts_with_all = ["feature", "seed"])]
+    pub list_features: bool,
 }
 
 /// Whether arguments that cannot be parsed still ask for their error as JSON.

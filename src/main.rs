@@ -49,6 +49,7 @@ fn execute(cli: &Cli, args: &[OsString]) -> ExitCode {
         Command::Diff(flags) => commands::diff(flags, args, &mut context),
         Command::Opt(flags) => commands::opt(flags),
         Command::Compile(flags) => commands::compile(flags),
+        Command::Gen(flags) => commands::generate(flags),
         Command::Doctor => commands::doctor(&mut context),
         Command::VulkanServer => warpdiff_device::vulkan::serve(),
         Command::CudaServer => warpdiff_device::cuda::serve(),

@@ -79,8 +79,15 @@ fn ptxas_accepts_every_program() {
 fn assert_every_variant_agrees(chip: Chip, level: OptLevel, inputs: u64) {
     let cuda_server = Box::new(|| unreachable!("the device is the emulator"));
     let (vulkan_server, timeout) = (cuda_server.clone(), Duration::from_secs(60));
- let mlir_opt = warpdiff_difftest::MlirOpt { program: None, timeout };
-let mut tools = Tools { worker: worker(), mlir_opt, cuda_server, vulkan_server, timeout, lacks_gpu: true.into() };
+    let mlir_opt = warpdiff_difftest::MlirOpt { program: None, timeout };
+    let mut tools = Tools {
+        worker: worker(),
+        mlir_opt,
+        cuda_server,
+        vulkan_server,
+        timeout,
+        lacks_gpu: true.into(),
+    };
     let subject = Subject::Target(chip, level);
     let comparison = Comparison { subject, device: DeviceChoice::Emu, inputs, is_quick: false };
     for (name, text) in programs() {

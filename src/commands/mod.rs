@@ -2,12 +2,14 @@
 
 mod diff;
 mod doctor;
+mod generate;
 mod subject;
 
 use std::io::IsTerminal;
 
 pub use diff::diff;
 pub use doctor::{Check, doctor};
+pub use generate::generate;
 use warpdiff_codegen::{Emit, Worker, kernel_symbols, outline_kernels};
 use warpdiff_difftest::{Execution, Problem, Report, Verdict};
 use warpdiff_interp::Limits;

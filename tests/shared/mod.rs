@@ -10,7 +10,7 @@ pub fn folder(name: &str) -> Option<PathBuf> {
     if !folder.is_dir() {
         // The test harness hides what `eprintln!` writes.
         let notice = format!("skipped: there is no {}\n", folder.display());
-std::io::stderr().write_all(notice.as_bytes()).unwrap();
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
         return None;
     }
     Some(folder)

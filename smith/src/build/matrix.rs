@@ -1,0 +1,5 @@
+impl super::Builder<'_> {
+    pub fn matrices(&mut self) -> Option<()> {
+        None
+    }
+}

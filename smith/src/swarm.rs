@@ -1,0 +1,176 @@
+//! Which features one program may use.
+//!
+//! Most swarms are small, so that a common bug or refusal spoils few programs. Features that stand
+//! alone would then rarely meet, so a swarm also draws from what goes well with its themes.
+
+use crate::choices::Choices;
+use crate::feature::{Role, Theme};
+use crate::{Feature, Features};
+
+/// By how often a statement is drawn from it. One that is not listed has no statements.
+const THEME_WEIGHTS: &[(Theme, usize)] = &[
+    (Theme::Collectives, 8),
+    (Theme::Integers, 5),
+    (Theme::Sharing, 4),
+    (Theme::Control, 4),
+    (Theme::VectorOps, 4),
+    (Theme::Math, 4),
+    (Theme::Ids, 4),
+    (Theme::Views, 3),
+    (Theme::Atomics, 3),
+    (Theme::Casts, 3),
+    (Theme::Floats, 2),
+    (Theme::Memory, 2),
+    (Theme::Affine, 2),
+    (Theme::Parallel, 1),
+    (Theme::Indices, 1),
+    (Theme::Printing, 1),
+    (Theme::Matrices, 1),
+    (Theme::RawBuffers, 1),
+    (Theme::Bait, 1),
+];
+
+pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
+    let form = form(choices, allowed, None);
+    let mut swarm = Swarm::new(form, allowed);
+    let statements = swarm.allowed.in_role(Role::Statement);
+    let of = |theme| statements.filter(|it| it.theme() == theme);
+    let weighted = THEME_WEIGHTS.iter().map(|&(theme, weight)| (of(theme), weight));
+    let themes: Vec<_> = weighted
+        .filter(|(members, _)| !members.is_empty())
+        .flat_map(|(members, weight)| std::iter::repeat_n(members, weight))
+        .collect();
+
+    let mut members = Features::NONE;
+    for _ in 0..choices.pick(&[1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 10, 24]) {
+        if members.is_empty() || !choices.one_in(3) {
+            members = choices.among(&themes).copied().unwrap_or_default();
+        }
+        swarm.add_one_of(choices, members);
+    }
+    for (theme, partner) in [(Theme::Sharing, Theme::Views), (Theme::Views, Theme::Sharing)] {
+        if swarm.chosen.intersects(of(theme)) && choices.coin() {
+            swarm.add_one_of(choices, of(partner));
+        }
+    }
+    for (feature, odds) in [(Feature::If, 3), (Feature::For, 6), (Feature::IntAdd, 4)] {
+        if choices.one_in(odds) {
+            swarm.add(choices, feature);
+        }
+    }
+    // The table lists a variant after those that it needs.
+    for variant in swarm.allowed.in_role(Role::Variant) {
+        if swarm.carries(variant) && choices.one_in(odds(variant)) {
+            swarm.chosen.insert(variant);
+        }
+    }
+    swarm.chosen
+}
+
+/// `feature`, a form, and one of each list that they need.
+pub fn least(choices: &mut Choices, feature: Feature, allowed: Features) -> Features {
+    let form = form(choices, allowed, Some(feature));
+    let mut swarm = Swarm::new(form, allowed.with(feature));
+    swarm.add(choices, feature);
+    // Some variants need nothing in particular, but show only on certain statements.
+    let carriers: &[Feature] = match feature {
+        Feature::Barrier => &[Feature::RedundantBarrier],
+        Feature::Repeat => &[Feature::IntAdd, Feature::If],
+        Feature::IdleLanes => &[Feature::NarrowWidth],
+        Feature::EdgeConstants => &[Feature::IntAdd],
+        _ => &[],
+    };
+    for &carrier in carriers {
+        swarm.add(choices, carrier);
+    }
+    swarm.chosen
+}
+
+/// One of the allowed forms, and if possible one that can have `feature`.
+pub fn form(choices: &mut Choices, allowed: Features, feature: Option<Feature>) -> Feature {
+    if let Some(form) = feature.filter(|it| it.is_form()) {
+        return form;
+    }
+    // The two plain launches have the most features and passes.
+    let weight = |form| match form {
+        Feature::InlineLaunch | Feature::OutlinedKernel => 2,
+        _ => 1,
+    };
+    let fitting = allowed.forms().filter(|form| feature.is_none_or(|it| it.fits(form)));
+    let forms = if fitting.is_empty() { allowed.forms() } else { fitting };
+    let weighted = forms.iter().flat_map(|form| std::iter::repeat_n(form, weight(form)));
+    choices.among(weighted).unwrap_or(Feature::InlineLaunch)
+}
+
+/// A variant that has what it needs joins one swarm in this many.
+fn odds(variant: Feature) -> u32 {
+    use Feature::*;
+    match variant {
+        ValidFlag | NonUniform | MmaCompute | ParallelReduction | EdgeConstants => 2,
+        Vectors | OddIntegers | WideIndex | HostRegister | AsyncExecute | LaunchInLoop => 16,
+        Clusters | ComputedLaunchSize | LdsBarrier | BoolMemory | IdleLanes => 8,
+        HostConstants | AsyncFork => 2,
+        _ => match variant.theme() {
+            Theme::Types | Theme::Host => 8,
+            Theme::Shapes | Theme::VectorOps => 4,
+            _ => 3,
+        },
+    }
+}
+
+struct Swarm {
+    allowed: Features,
+    chosen: Features,
+}
+
+impl Swarm {
+    fn new(form: Feature, allowed: Features) -> Self {
+        Self { allowed: usable(form, allowed), chosen: form.into() }
+    }
+
+    fn carries(&self, feature: Feature) -> bool {
+        is_carried(feature, self.chosen)
+    }
+
+    fn add_one_of(&mut self, choices: &mut Choices, features: Features) {
+        if let Some(feature) = choices.among(features & self.allowed) {
+            self.add(choices, feature);
+        }
+    }
+
+    fn add(&mut self, choices: &mut Choices, feature: Feature) {
+        if !self.allowed.contains(feature) {
+            return;
+        }
+        self.chosen.insert(feature);
+        for any in feature.needs() {
+            let any: Features = any.iter().copied().collect();
+            if any.intersects(self.chosen) {
+                continue;
+            }
+            // Lowerings treat `f32` in the most ways, so it gets more than its share.
+            let ordinary = any.contains(Feature::F32) && self.allowed.contains(Feature::F32);
+            if ordinary && choices.coin() {
+                self.add(choices, Feature::F32);
+            } else {
+                self.add_one_of(choices, any);
+            }
+        }
+    }
+}
+
+/// `form`, and those of `allowed` that fit it and have all that they need.
+pub fn usable(form: Feature, allowed: Features) -> Features {
+    let mut usable = allowed.filter(|feature| feature.fits(form)).with(form);
+    loop {
+        let carried = usable.filter(|feature| is_carried(feature, usable));
+        if carried == usable {
+            return usable;
+        }
+        usable = carried;
+    }
+}
+
+fn is_carried(feature: Feature, by: Features) -> bool {
+    feature.needs().iter().all(|any| any.iter().any(|&need| by.contains(need)))
+}
