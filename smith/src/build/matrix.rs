@@ -1,5 +1,106 @@
-impl super::Builder<'_> {
+//! The MMA ops. Each subgroup stores a tile of its own.
+
+use std::fmt;
+
+use super::buffer::MemRef;
+use super::types::{I32, Scalar, Ty};
+use super::writer::{Name, Val, enclosed, list};
+use super::{Builder, require};
+use crate::Feature::*;
+
+const HALF: Ty = Ty::of(Scalar::F16);
+
+#[derive(Clone, Copy)]
+struct Matrix {
+    shape: [u32; 2],
+    element: Ty,
+    /// `s` or `u` for a factor of integers.
+    sign: &'static str,
+    operand: char,
+}
+
+impl fmt::Display for Matrix {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { shape: [rows, columns], element, sign, operand } = self;
+        write!(f, "!gpu.mma_matrix<{rows}x{columns}x{sign}{element}, \"{operand}Op\">")
+    }
+}
+
+impl Builder<'_> {
     pub fn matrices(&mut self) -> Option<()> {
-        None
+        let (size, active) = (self.subgroup_size, self.context.active);
+        // A second trip would store to the tile while other lanes may still be at the first.
+        require(active.whole_subgroups && active.least_lanes == size && !self.context.in_loop)?;
+        let [m, n] = if self.takes(MmaOblong) { self.choose.pick(&[[32, 8], [8, 32]]) } else { [16, 16] };
+        let multiplies = self.takes(MmaCompute);
+        let (factor, sign, element) = if multiplies && self.takes(MmaInteger) {
+            (Ty::int(8), self.choose.pick(&["s", "u"]), I32)
+        } else {
+            (HALF, "", if self.wants(F32) { Ty::of(Scalar::F32) } else { HALF })
+        };
+        let ty = Matrix { shape: [m, n], element, sign: "", operand: 'C' };
+        let mut sum = self.accumulator(ty);
+        if multiplies {
+            let [a_type, b_type] = [([m, 16], 'A'), ([16, n], 'B')].map(|(shape, operand)| Matrix { shape, element: factor, sign, operand });
+            let [(a, a_is_turned), (b, b_is_turned)] = [a_type, b_type].map(|ty| self.load_matrix(ty));
+            let hints = [(a_is_turned, "a_transpose"), (b_is_turned, "b_transpose")];
+            let hints = list(hints.iter().filter(|it| it.0).map(|it| it.1));
+            let hints = enclosed(" {", &hints, "}");
+            sum = self.matrix_op("product", ty, format!("compute {a}, {b}, {sum}{hints} : {a_type}, {b_type} -> {ty}"));
+        }
+        if self.takes(MmaElementwise) {
+            let kinds: &[_] = match element.is_float() {
+                true => &["addf", "mulf", "subf", "divf", "maxf", "minf", "negatef"],
+                false => &["addi", "subi", "muli", "negates"],
+            };
+            let op = match self.choose.pick(kinds) {
+                kind @ ("negatef" | "negates") => format!("{kind} {sum} : ({ty})"),
+                kind => format!("{kind} {sum}, {} : ({ty}, {ty})", self.accumulator(ty)),
+            };
+            sum = self.matrix_op("combined", ty, format!("elementwise {op} -> {ty}"));
+        }
+        let worker = self.worker();
+        let subgroup = self.binary_by("subgroup", "divui", worker, size);
+        let (place, _) = self.matrix_place("out_tiles", ty, Some(subgroup));
+        self.line(format_args!("gpu.subgroup_mma_store_matrix {sum}, {} : {ty}, {}", place.0, place.1));
+        Some(())
+    }
+
+    fn matrix_op(&mut self, stem: &str, ty: Matrix, op: String) -> Name {
+        let name = self.name(stem, ty);
+        self.line(format_args!("{name} = gpu.subgroup_mma_{op}"));
+        name
+    }
+
+    fn accumulator(&mut self, ty: Matrix) -> Name {
+        if !self.takes(MmaConstant) {
+            return self.load_matrix(ty).0;
+        }
+        let value = self.edge(ty.element);
+        self.matrix_op("filled", ty, format!("constant_matrix {value} : {ty}"))
+    }
+
+    /// The matrix, and whether it was transposed.
+    fn load_matrix(&mut self, ty: Matrix) -> (Name, bool) {
+        let ((place, memref), is_turned) = self.matrix_place("in_tile", ty, None);
+        (self.matrix_op("matrix", ty, format!("load_matrix {place} : {memref} -> {ty}")), is_turned)
+    }
+
+    /// A place in a new buffer: its text and type, and whether it is transposed. There is one tile
+    /// for all, or one for each `subgroup`.
+    fn matrix_place(&mut self, stem: &str, ty: Matrix, subgroup: Option<Val>) -> ((String, MemRef), bool) {
+        let is_turned = self.takes(MmaTranspose);
+        let [rows, columns] = if is_turned { [ty.shape[1], ty.shape[0]] } else { ty.shape };
+        // Hardware wants rows and tiles to start at multiples of 32 bytes.
+        let unit = 256 / ty.element.width();
+        let margin = self.choose.pick(&[0, unit]);
+        let lead = margin + columns.next_multiple_of(unit);
+        let (tiles, row) = match subgroup {
+            Some(subgroup) => (self.context.workers / self.subgroup_size, self.binary_by("row", "muli", subgroup, rows)),
+            None => (1, self.index(0)),
+        };
+        let buffer = self.argument(stem, MemRef::new(ty.element, tiles * rows, &[lead]), tiles * rows);
+        let (column, turned) = (self.index(margin), if is_turned { ", transpose" } else { "" });
+        ((format!("{buffer}[{row}, {column}] {{leadDimension = {lead} : index{turned}}}"), buffer.ty), is_turned)
     }
 }

@@ -464,14 +464,14 @@ features! {
         ClusteredReduce: Variant [&[SubgroupReduce]],
         /// Clusters of lanes with a stride.
         StridedReduce: Variant [&[ClusteredReduce]],
-        /// A subgroup reduction that only some lanes reach.
-        DivergentReduce: Variant [&[SubgroupReduce], &[If, CfBranch]],
         /// `gpu.all_reduce` with a kind.
         AllReduce: Statement [LAUNCHES],
         /// `gpu.all_reduce` with a region.
         AllReduceRegion: Statement [LAUNCHES],
         /// A reduction without `uniform`.
         NonUniform: Variant [&[SubgroupReduce, AllReduce, AllReduceRegion]],
+        /// A subgroup reduction that only some lanes reach.
+        DivergentReduce: Variant [&[SubgroupReduce], &[NonUniform], &[If, CfBranch]],
     }
     Sharing {
         /// `gpu.barrier` between accesses of different threads.
