@@ -2,7 +2,9 @@
 
 use arbitrary::Unstructured;
 use warpdiff_ir::{Module, Source, parse};
-use warpdiff_smith::{Config, Feature, Features, Profile, Program, from_seed, generate, mutate, probe};
+use warpdiff_smith::{
+    Config, Feature, Features, Profile, Program, from_seed, generate, mutate, probe,
+};
 
 #[track_caller]
 fn parsed(text: &str) -> Module {
@@ -13,19 +15,21 @@ fn parsed(text: &str) -> Module {
 fn check(program: &Program, allowed: Features) {
     parsed(&program.text);
     assert_eq!(program.features.forms().len(), 1, "{:?}", program.features);
-    let fallback = if allowed.forms().is_empty() { Feature::InlineLaunch.into() } else { Features::NONE };
+    let fallback =
+        if allowed.forms().is_empty() { Feature::InlineLaunch.into() } else { Features::NONE };
     assert_eq!(program.features - allowed - fallback, Features::NONE, "{}", program.text);
 }
 
 #[test]
 fn each_feature_has_a_small_probe() {
     let config = Config::default();
-    for &feature in Feature::ALL {
-        let program = probe(feature, 1, &config);
-        check(&program, config.allowed);
-        assert!(program.features.contains(feature), "no {feature}");
-        assert!(program.features.len() <= 7, "{feature}: {:?}", program.features);
-    }
+    let has_probe = |feature| {
+        (0..3).map(|seed| probe(feature, seed, &config)).all(|program| {
+            check(&program, config.allowed);
+            program.features.contains(feature) && program.features.len() <= 7
+        })
+    };
+    assert_eq!(!Features::all().filter(has_probe), Features::NONE);
 }
 
 #[test]

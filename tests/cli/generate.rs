@@ -23,7 +23,9 @@ fn programs_verify_under_mlir_opt() {
     let texts: Vec<_> = programs(600).map(|(_, _, program)| program.text).collect();
     let folder = Folder::with(texts.join("// -----\n"));
     let mut mlir_opt = Command::new("mlir-opt-22");
-    mlir_opt.args(["--split-input-file", "--mlir-disable-threading", "-o"]).arg(folder.path("out.mlir"));
+    mlir_opt
+        .args(["--split-input-file", "--mlir-disable-threading", "-o"])
+        .arg(folder.path("out.mlir"));
     let outcome = Outcome::of(mlir_opt.arg(folder.path("a.mlir")));
     assert_eq!((outcome.code, outcome.stderr.as_str()), (0, ""));
 }
@@ -34,14 +36,20 @@ fn programs_are_defined_and_comparable() {
     let (folder, mut verdicts) = (Folder::with(""), BTreeMap::<_, Vec<_>>::new());
     for (seed, size, program) in programs(100) {
         folder.write("a.mlir", program.text);
-        let report = folder.report(&format!("diff a.mlir --against a.mlir --inputs 3 --threads 1 --subgroup-size {size}"));
+        let report = folder.report(&format!(
+            "diff a.mlir --against a.mlir --inputs 3 --threads 1 --subgroup-size {size}"
+        ));
         let verdict = if report.count("undefined") > 0 { "undefined" } else { report.verdict() };
         if verdict != "ok" {
-            println!("gen --seed {seed} --subgroup-size {size}: {verdict}: {}", report.0["message"]);
+            println!(
+                "gen --seed {seed} --subgroup-size {size}: {verdict}: {}",
+                report.0["message"]
+            );
         }
         verdicts.entry(verdict.to_owned()).or_default().push(seed);
     }
-    let [ok, inconclusive] = ["ok", "inconclusive"].map(|it| verdicts.remove(it).map_or(0, |seeds| seeds.len()));
+    let [ok, inconclusive] =
+        ["ok", "inconclusive"].map(|it| verdicts.remove(it).map_or(0, |seeds| seeds.len()));
     println!("{ok} ok, {inconclusive} inconclusive");
     assert_eq!(verdicts, BTreeMap::new());
     assert!(inconclusive * 50 < ok);
@@ -70,7 +78,9 @@ fn a_seed_gives_one_program() {
 fn a_feature_can_be_asked_for() {
     let folder = Folder::with("");
     assert!(folder.text("gen --list-features").stdout.contains("shuffle-up "));
-    assert!(!folder.text("gen --list-features --profile arithmetic").stdout.contains("shuffle-up "));
+    assert!(
+        !folder.text("gen --list-features --profile arithmetic").stdout.contains("shuffle-up ")
+    );
     assert!(folder.text("gen --feature shuffle-up").stdout.contains("gpu.shuffle up"));
     folder.report("gen --feature odd-width --subgroup-size 2").is("invalid").saying("`odd-width`");
 }

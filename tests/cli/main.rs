@@ -13,6 +13,7 @@ mod cuda;
 mod damaged_ptx;
 mod drop_in;
 mod faults;
+mod generate;
 mod invariants;
 mod lane_zero;
 mod launch_forms;

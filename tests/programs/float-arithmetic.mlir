@@ -44,7 +44,12 @@ func.func @main() {
       %r = arith.addf %product, %a : !t
       scf.yield %r : !t
     }
-    default { %r = math.clampf %a to [%b, %b] : !t  scf.yield %r : !t }
+    default {
+      %high = math.absf %b : !t
+      %low = arith.negf %high : !t
+      %r = math.clampf %a to [%low, %high] : !t
+      scf.yield %r : !t
+    }
     memref.store %result, %out[%bx, %ty, %tx] : memref<21x12x12x!t>
     gpu.terminator
   }

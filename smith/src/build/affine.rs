@@ -15,14 +15,23 @@ impl Builder<'_> {
                 let digits = self.fresh_each("digit", &vec![INDEX; basis.len()]);
                 let basis = list(&basis[self.choose.below(2) as usize..]);
                 let types = list(digits.iter().map(|_| INDEX));
-                self.line(format_args!("{} = affine.delinearize_index {number} into ({basis}) : {types}", list(&digits)));
+                self.line(format_args!(
+                    "{} = affine.delinearize_index {number} into ({basis}) : {types}",
+                    list(&digits)
+                ));
                 digits.into_iter().for_each(|digit| self.offer_index("digit", digit));
             }
             AffineLinearize => {
                 let (basis, is_disjoint) = (self.basis(), self.choose.coin());
-                let digits = list(basis.iter().map(|&size| self.index_below("digit", if is_disjoint { size } else { 16 })));
+                let digits =
+                    list(basis.iter().map(|&size| {
+                        self.index_below("digit", if is_disjoint { size } else { 16 })
+                    }));
                 let promise = if is_disjoint { " disjoint" } else { "" };
-                let op = format!("affine.linearize_index{promise} [{digits}] by ({}) : index", list(basis));
+                let op = format!(
+                    "affine.linearize_index{promise} [{digits}] by ({}) : index",
+                    list(basis)
+                );
                 let number = self.define("number", INDEX, op);
                 self.offer_index("number", number);
             }
@@ -42,7 +51,11 @@ impl Builder<'_> {
                     let value = self.variable(ty);
                     self.line(format_args!("affine.store {value}, {buffer}[{at}] : {}", buffer.ty));
                 } else {
-                    let value = self.define("loaded", ty, format_args!("affine.load {buffer}[{at}] : {}", buffer.ty));
+                    let value = self.define(
+                        "loaded",
+                        ty,
+                        format_args!("affine.load {buffer}[{at}] : {}", buffer.ty),
+                    );
                     self.offer(value);
                 }
             }
@@ -53,7 +66,11 @@ impl Builder<'_> {
                 };
                 let results = list((0..count).map(|_| self.affine_expression(2)));
                 let thread = self.launch.thread();
-                let result = self.define(op, INDEX, format_args!("affine.{op} affine_map<()[t] -> ({results})>()[{thread}]"));
+                let result = self.define(
+                    op,
+                    INDEX,
+                    format_args!("affine.{op} affine_map<()[t] -> ({results})>()[{thread}]"),
+                );
                 self.offer_index(op, result);
             }
         }
@@ -67,10 +84,12 @@ impl Builder<'_> {
     /// One in the symbol `t`, which may well be negative.
     fn affine_expression(&mut self, depth: u32) -> String {
         if depth == 0 {
-            let (factor, term) = (self.choose.pick(&[1, 2, -1, 3, -4, 8]), self.choose.pick(&[0, 1, -7, 16, -40]));
+            let (factor, term) =
+                (self.choose.pick(&[1, 2, -1, 3, -4, 8]), self.choose.pick(&[0, 1, -7, 16, -40]));
             return format!("t * {factor} + {term}");
         }
-        let (inner, number) = (self.affine_expression(depth - 1), self.choose.pick(&[2, 3, 4, 5, 8, 32]));
+        let (inner, number) =
+            (self.affine_expression(depth - 1), self.choose.pick(&[2, 3, 4, 5, 8, 32]));
         match self.choose.below(5) {
             0 => format!("({inner}) floordiv {number}"),
             1 => format!("({inner}) ceildiv {number}"),
@@ -89,7 +108,10 @@ impl Builder<'_> {
         let end = start + i64::from(self.choose.range(0..=4 * step));
         let (counter, (_, [first, carried, results])) = (self.fresh("i", INDEX), self.carried());
         let state = enclosed(" iter_args(", &bound_to(&carried, &first), ")") + &arrow(&results);
-        self.text.open(format_args!("{}affine.for {counter} = {start} to {end} step {step}{state}", assigned(&results)));
+        self.text.open(format_args!(
+            "{}affine.for {counter} = {start} to {end} step {step}{state}",
+            assigned(&results)
+        ));
         let next = self.trip(self.context.region(self.context.active), counter, &carried);
         self.affine_yield(&next);
         self.text.close("");
@@ -102,12 +124,17 @@ impl Builder<'_> {
         });
         let (set, types) = (list(constraints), self.result_types());
         let (results, thread) = (self.fresh_each("merged", &types), self.launch.thread());
-        self.text.open(format_args!("{}affine.if affine_set<()[t] : ({set})>()[{thread}]{}", assigned(&results), arrow(&results)));
+        self.text.open(format_args!(
+            "{}affine.if affine_set<()[t] : ({set})>()[{thread}]{}",
+            assigned(&results),
+            arrow(&results)
+        ));
         for is_else in [false, true] {
             if is_else {
                 self.text.reopen(" else");
             }
-            let yielded = self.body(self.context.region(self.context.active.some_lanes()), &[], &types);
+            let yielded =
+                self.body(self.context.region(self.context.active.some_lanes()), &[], &types);
             self.affine_yield(&yielded);
         }
         self.text.close("");

@@ -31,7 +31,8 @@ impl Builder<'_> {
         let (size, active) = (self.subgroup_size, self.context.active);
         // A second trip would store to the tile while other lanes may still be at the first.
         require(active.whole_subgroups && active.least_lanes == size && !self.context.in_loop)?;
-        let [m, n] = if self.takes(MmaOblong) { self.choose.pick(&[[32, 8], [8, 32]]) } else { [16, 16] };
+        let [m, n] =
+            if self.takes(MmaOblong) { self.choose.pick(&[[32, 8], [8, 32]]) } else { [16, 16] };
         let multiplies = self.takes(MmaCompute);
         let (factor, sign, element) = if multiplies && self.takes(MmaInteger) {
             (Ty::int(8), self.choose.pick(&["s", "u"]), I32)
@@ -41,12 +42,18 @@ impl Builder<'_> {
         let ty = Matrix { shape: [m, n], element, sign: "", operand: 'C' };
         let mut sum = self.accumulator(ty);
         if multiplies {
-            let [a_type, b_type] = [([m, 16], 'A'), ([16, n], 'B')].map(|(shape, operand)| Matrix { shape, element: factor, sign, operand });
-            let [(a, a_is_turned), (b, b_is_turned)] = [a_type, b_type].map(|ty| self.load_matrix(ty));
+            let [a_type, b_type] = [([m, 16], 'A'), ([16, n], 'B')]
+                .map(|(shape, operand)| Matrix { shape, element: factor, sign, operand });
+            let [(a, a_is_turned), (b, b_is_turned)] =
+                [a_type, b_type].map(|ty| self.load_matrix(ty));
             let hints = [(a_is_turned, "a_transpose"), (b_is_turned, "b_transpose")];
             let hints = list(hints.iter().filter(|it| it.0).map(|it| it.1));
             let hints = enclosed(" {", &hints, "}");
-            sum = self.matrix_op("product", ty, format!("compute {a}, {b}, {sum}{hints} : {a_type}, {b_type} -> {ty}"));
+            sum = self.matrix_op(
+                "product",
+                ty,
+                format!("compute {a}, {b}, {sum}{hints} : {a_type}, {b_type} -> {ty}"),
+            );
         }
         if self.takes(MmaElementwise) {
             let kinds: &[_] = match element.is_float() {
@@ -62,7 +69,10 @@ impl Builder<'_> {
         let worker = self.worker();
         let subgroup = self.binary_by("subgroup", "divui", worker, size);
         let (place, _) = self.matrix_place("out_tiles", ty, Some(subgroup));
-        self.line(format_args!("gpu.subgroup_mma_store_matrix {sum}, {} : {ty}, {}", place.0, place.1));
+        self.line(format_args!(
+            "gpu.subgroup_mma_store_matrix {sum}, {} : {ty}, {}",
+            place.0, place.1
+        ));
         Some(())
     }
 
@@ -88,7 +98,12 @@ impl Builder<'_> {
 
     /// A place in a new buffer: its text and type, and whether it is transposed. There is one tile
     /// for all, or one for each `subgroup`.
-    fn matrix_place(&mut self, stem: &str, ty: Matrix, subgroup: Option<Val>) -> ((String, MemRef), bool) {
+    fn matrix_place(
+        &mut self,
+        stem: &str,
+        ty: Matrix,
+        subgroup: Option<Val>,
+    ) -> ((String, MemRef), bool) {
         let is_turned = self.takes(MmaTranspose);
         let [rows, columns] = if is_turned { [ty.shape[1], ty.shape[0]] } else { ty.shape };
         // Hardware wants rows and tiles to start at multiples of 32 bytes.
@@ -96,11 +111,21 @@ impl Builder<'_> {
         let margin = self.choose.pick(&[0, unit]);
         let lead = margin + columns.next_multiple_of(unit);
         let (tiles, row) = match subgroup {
-            Some(subgroup) => (self.context.workers / self.subgroup_size, self.binary_by("row", "muli", subgroup, rows)),
+            Some(subgroup) => (
+                self.context.workers / self.subgroup_size,
+                self.binary_by("row", "muli", subgroup, rows),
+            ),
             None => (1, self.index(0)),
         };
-        let buffer = self.argument(stem, MemRef::new(ty.element, tiles * rows, &[lead]), tiles * rows);
+        let buffer =
+            self.argument(stem, MemRef::new(ty.element, tiles * rows, &[lead]), tiles * rows);
         let (column, turned) = (self.index(margin), if is_turned { ", transpose" } else { "" });
-        ((format!("{buffer}[{row}, {column}] {{leadDimension = {lead} : index{turned}}}"), buffer.ty), is_turned)
+        (
+            (
+                format!("{buffer}[{row}, {column}] {{leadDimension = {lead} : index{turned}}}"),
+                buffer.ty,
+            ),
+            is_turned,
+        )
     }
 }

@@ -81,7 +81,7 @@ impl Builder<'_> {
             WorkgroupGlobal => {
                 let symbol = self.symbol("@tile");
                 self.module.device_symbols +=
-                    &format!("    memref.global \"private\" {symbol} : {ty}\n");
+                    &format!("    memref.global \"private\" {symbol} : {ty} = uninitialized\n");
                 self.define_buffer("tile", ty, cells, format_args!("memref.get_global {symbol} :"))
             }
             DynamicSharedMemory => {

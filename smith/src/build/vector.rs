@@ -9,9 +9,8 @@ use crate::Feature::{self, *};
 impl Builder<'_> {
     pub fn vector(&mut self, feature: Feature) -> Option<()> {
         match feature {
-            VectorReduction | VectorMultiReduction | VectorScan | VectorContract | VectorOuterProduct => {
-                self.vector_reduction(feature)
-            }
+            VectorReduction | VectorMultiReduction | VectorScan | VectorContract
+            | VectorOuterProduct => self.vector_reduction(feature),
             VectorMaskedAccess | VectorCompress | VectorGather => self.masked_access(feature),
             VectorTransfer => self.transfer(),
             WarpExecute => self.on_lane_zero(),
@@ -32,7 +31,11 @@ impl Builder<'_> {
             VectorBroadcast => {
                 let part = if self.choose.coin() { ty.shaped(&shape[1..]) } else { ty.element() };
                 let part = self.operand(part);
-                self.compute("spread", ty, format!("vector.broadcast {part} : {} to {ty}", part.ty));
+                self.compute(
+                    "spread",
+                    ty,
+                    format!("vector.broadcast {part} : {} to {ty}", part.ty),
+                );
             }
             VectorElement => self.extract_or_insert(ty),
             VectorPacking if self.choose.coin() => {
@@ -49,28 +52,44 @@ impl Builder<'_> {
                 let ([a, b], length) = (self.operands(ty), self.vector_length());
                 let mask = list((0..length).map(|_| self.choose.below(2 * shape[0])));
                 let result = resized(ty, 0, length);
-                self.compute("shuffled", result, format!("vector.shuffle {a}, {b} [{mask}] : {ty}, {ty}"));
+                self.compute(
+                    "shuffled",
+                    result,
+                    format!("vector.shuffle {a}, {b} [{mask}] : {ty}, {ty}"),
+                );
             }
             VectorInterleave => {
                 let half = resized(ty, last, if self.wants(LongVectors) { 4 } else { 2 });
                 let whole = resized(ty, last, 2 * half.shape()[last]);
                 if self.choose.coin() {
                     let [a, b] = self.operands(half);
-                    self.compute("woven", whole, format!("vector.interleave {a}, {b} : {half} -> {whole}"));
+                    self.compute(
+                        "woven",
+                        whole,
+                        format!("vector.interleave {a}, {b} : {half} -> {whole}"),
+                    );
                 } else {
-                    let (value, [even, odd]) = (self.operand(whole), ["even", "odd"].map(|it| self.fresh(it, half)));
-                    self.line(format_args!("{even}, {odd} = vector.deinterleave {value} : {whole} -> {half}"));
+                    let (value, [even, odd]) =
+                        (self.operand(whole), ["even", "odd"].map(|it| self.fresh(it, half)));
+                    self.line(format_args!(
+                        "{even}, {odd} = vector.deinterleave {value} : {whole} -> {half}"
+                    ));
                     self.offer_all(&[even, odd]);
                 }
             }
             VectorSlice => self.slice(ty),
             VectorTranspose => {
                 let (value, result) = (self.operand(ty), ty.shaped(&[shape[1], shape[0]]));
-                self.compute("turned", result, format!("vector.transpose {value}, [1, 0] : {ty} to {result}"));
+                self.compute(
+                    "turned",
+                    result,
+                    format!("vector.transpose {value}, [1, 0] : {ty} to {result}"),
+                );
             }
             VectorShapeCast => {
                 let flat = ty.shaped(&[ty.count()]);
-                let flat = if self.allows_type(flat) { flat } else { ty.shaped(&[shape[1], shape[0]]) };
+                let flat =
+                    if self.allows_type(flat) { flat } else { ty.shaped(&[shape[1], shape[0]]) };
                 let (from, to) = if self.choose.coin() { (ty, flat) } else { (flat, ty) };
                 let value = self.operand(from);
                 self.compute("reshaped", to, format!("vector.shape_cast {value} : {from} to {to}"));
@@ -79,7 +98,10 @@ impl Builder<'_> {
                 let indices = ty.holding(INDEX);
                 let steps = self.define("steps", indices, format_args!("vector.step : {indices}"));
                 if self.choose.coin() {
-                    let (predicate, pivot) = (self.choose.pick(super::integer::PREDICATES), self.choose.below(ty.count() + 2));
+                    let (predicate, pivot) = (
+                        self.choose.pick(super::integer::PREDICATES),
+                        self.choose.below(ty.count() + 2),
+                    );
                     let holds = self.compare_to("holds", predicate, steps, pivot);
                     self.offer(holds);
                 }
@@ -103,24 +125,42 @@ impl Builder<'_> {
         let (position, part) = (list(position), ty.shaped(&ty.shape()[depth..]));
         let whole = self.operand(ty);
         if self.choose.coin() {
-            self.compute("part", part, format!("vector.extract {whole}[{position}] : {part} from {ty}"));
+            self.compute(
+                "part",
+                part,
+                format!("vector.extract {whole}[{position}] : {part} from {ty}"),
+            );
         } else {
             let value = self.operand(part);
-            self.compute("patched", ty, format!("vector.insert {value}, {whole}[{position}] : {part} into {ty}"));
+            self.compute(
+                "patched",
+                ty,
+                format!("vector.insert {value}, {whole}[{position}] : {part} into {ty}"),
+            );
         }
     }
 
     fn slice(&mut self, ty: Ty) {
         let sizes: Vec<_> = ty.shape().iter().map(|&size| self.vector_length().min(size)).collect();
-        let offsets = list(ty.shape().iter().zip(&sizes).map(|(whole, size)| self.choose.range(0..=whole - size)));
+        let offsets = list(
+            ty.shape().iter().zip(&sizes).map(|(whole, size)| self.choose.range(0..=whole - size)),
+        );
         let (part, strides) = (ty.shaped(&sizes), list(sizes.iter().map(|_| 1)));
         let whole = self.operand(ty);
         if self.choose.coin() {
-            let place = format!("offsets = [{offsets}], sizes = [{}], strides = [{strides}]", list(&sizes));
-            self.compute("slice", part, format!("vector.extract_strided_slice {whole} {{{place}}} : {ty} to {part}"));
+            let place =
+                format!("offsets = [{offsets}], sizes = [{}], strides = [{strides}]", list(&sizes));
+            self.compute(
+                "slice",
+                part,
+                format!("vector.extract_strided_slice {whole} {{{place}}} : {ty} to {part}"),
+            );
         } else {
-            let (value, place) = (self.operand(part), format!("offsets = [{offsets}], strides = [{strides}]"));
-            let op = format!("vector.insert_strided_slice {value}, {whole} {{{place}}} : {part} into {ty}");
+            let (value, place) =
+                (self.operand(part), format!("offsets = [{offsets}], strides = [{strides}]"));
+            let op = format!(
+                "vector.insert_strided_slice {value}, {whole} {{{place}}} : {part} into {ty}"
+            );
             self.compute("patched", ty, op);
         }
     }
@@ -128,10 +168,15 @@ impl Builder<'_> {
     fn vector_bitcast(&mut self) -> Option<()> {
         let widths = [8, 16, 32, 64].map(Ty::int);
         let pairs = widths.into_iter().flat_map(|narrow| widths.map(|wide| (narrow, wide)));
-        let pairs = pairs.filter(|(narrow, wide)| narrow.width() < wide.width()).flat_map(|(narrow, wide)| {
-            [1, 2].map(|count| [narrow.shaped(&[count * wide.width() / narrow.width()]), wide.shaped(&[count])])
-        });
-        let pairs: Vec<_> = pairs.filter(|pair| pair.iter().all(|&ty| self.allows_type(ty))).collect();
+        let pairs = pairs.filter(|(narrow, wide)| narrow.width() < wide.width()).flat_map(
+            |(narrow, wide)| {
+                [1, 2].map(|count| {
+                    [narrow.shaped(&[count * wide.width() / narrow.width()]), wide.shaped(&[count])]
+                })
+            },
+        );
+        let pairs: Vec<_> =
+            pairs.filter(|pair| pair.iter().all(|&ty| self.allows_type(ty))).collect();
         let mut pair = self.choose.among(pairs)?;
         if self.choose.coin() {
             pair.reverse();
@@ -153,7 +198,8 @@ impl Builder<'_> {
             "{result}, {shared} = gpu.warp_execute_on_lane_0({lane})[{size}] args({value} : {share}) -> ({share}, i32)"
         ));
         // Its length follows from the subgroup size, and is no feature.
-        let [gathered, doubled] = ["gathered", "doubled"].map(|stem| Val { name: self.name(stem, whole), ty: whole });
+        let [gathered, doubled] =
+            ["gathered", "doubled"].map(|stem| Val { name: self.name(stem, whole), ty: whole });
         self.text.label(format_args!("^lane_0({gathered}: {whole})"));
         self.line(format_args!("{doubled} = arith.addi {gathered}, {gathered} : {whole}"));
         let first = self.within(self.context.region(Active::UNDEFINED), |this| this.input(I32));

@@ -24,7 +24,11 @@ impl Builder<'_> {
     pub fn masked_access(&mut self, feature: Feature) -> Option<()> {
         let ty = self.vector_type(Some(1), |_| true)?;
         let (workers, start) = (self.context.workers, self.choose.below(3));
-        let rows = self.argument("rows", MemRef::new(ty.element(), workers, &[start + ty.count()]), workers);
+        let rows = self.argument(
+            "rows",
+            MemRef::new(ty.element(), workers, &[start + ty.count()]),
+            workers,
+        );
         let (mask, value) = (self.mask(ty.holding(BOOL)), self.operand(ty));
         let mut place = format!("{rows}[{}, {}]", self.worker(), self.index(start));
         let mut types = rows.ty.to_string();
@@ -36,7 +40,13 @@ impl Builder<'_> {
                 // Nothing but LLVM says which of two elements wins one place.
                 let indices = if writes {
                     let turn = self.choose.below(ty.count());
-                    self.int_vector(&(0..ty.count()).rev().map(|at| (at + turn) % ty.count()).collect::<Vec<_>>(), I32)
+                    self.int_vector(
+                        &(0..ty.count())
+                            .rev()
+                            .map(|at| (at + turn) % ty.count())
+                            .collect::<Vec<_>>(),
+                        I32,
+                    )
                 } else {
                     let data = self.variable(ty.holding(I32));
                     self.wrapped("indices", data, ty.count())
@@ -50,7 +60,8 @@ impl Builder<'_> {
         if writes {
             self.line(format_args!("vector.{store} {operands}"));
         } else {
-            let loaded = self.define("loaded", ty, format_args!("vector.{load} {operands} into {ty}"));
+            let loaded =
+                self.define("loaded", ty, format_args!("vector.{load} {operands} into {ty}"));
             self.offer(loaded);
         }
         Some(())
@@ -67,7 +78,8 @@ impl Builder<'_> {
             (_, 3) if !writes => &[None, Some(1)],
             _ => &[Some(0), Some(1)],
         };
-        let (mut sizes, mut starts, mut in_bounds) = ([2, 2], [self.index(0), self.index(1)], Vec::new());
+        let (mut sizes, mut starts, mut in_bounds) =
+            ([2, 2], [self.index(0), self.index(1)], Vec::new());
         for (axis, &length) in axes.iter().zip(ty.shape()) {
             let overhangs = axis.is_some() && self.choose.coin();
             in_bounds.push(!overhangs && (axis.is_none() || !self.choose.one_in(3)));
@@ -80,7 +92,10 @@ impl Builder<'_> {
         let tiles = self.argument("tiles", MemRef::new(ty.element(), workers, &sizes), workers);
         let place = format!("{tiles}[{}, {}]", self.worker(), list(starts));
         let map = list(axes.iter().map(|axis| axis.map_or("0", |at| ["i", "j"][at])));
-        let how = format!("{{in_bounds = [{}], permutation_map = affine_map<(w, i, j) -> ({map})>}}", list(in_bounds));
+        let how = format!(
+            "{{in_bounds = [{}], permutation_map = affine_map<(w, i, j) -> ({map})>}}",
+            list(in_bounds)
+        );
         let is_plain = axes.is_sorted() && axes[0].is_some();
         let mask = match is_plain && self.choose.one_in(3) {
             true => format!(", {}", self.mask(ty.holding(BOOL))),
@@ -88,10 +103,14 @@ impl Builder<'_> {
         };
         if writes {
             let value = self.operand(ty);
-            self.line(format_args!("vector.transfer_write {value}, {place}{mask} {how} : {ty}, {}", tiles.ty));
+            self.line(format_args!(
+                "vector.transfer_write {value}, {place}{mask} {how} : {ty}, {}",
+                tiles.ty
+            ));
         } else {
             let padding = self.operand(ty.element());
-            let op = format!("vector.transfer_read {place}, {padding}{mask} {how} : {}, {ty}", tiles.ty);
+            let op =
+                format!("vector.transfer_read {place}, {padding}{mask} {how} : {}, {ty}", tiles.ty);
             let read = self.define("read", ty, op);
             self.offer(read);
         }

@@ -17,7 +17,8 @@ const CONTRACTIONS: &[(&str, [&str; 3])] = &[
 
 impl Builder<'_> {
     pub fn vector_reduction(&mut self, feature: Feature) -> Option<()> {
-        let ty = self.vector_type(Some(if feature == VectorReduction { 1 } else { 2 }), |_| true)?;
+        let ty =
+            self.vector_type(Some(if feature == VectorReduction { 1 } else { 2 }), |_| true)?;
         let combiner = self.combiner(ty);
         let (kind, axis) = (combiner.kind, self.choose.below(2) as usize);
         let rest = ty.shaped(&[ty.shape()[ty.shape().len() - 1 - axis.min(ty.shape().len() - 1)]]);
@@ -47,12 +48,24 @@ impl Builder<'_> {
                     true => format!(", {}", self.term(element, combiner)),
                     false => String::new(),
                 };
-                (element, format!("vector.reduction <{kind}>, {value}{first} : {ty} into {element}"))
+                (
+                    element,
+                    format!("vector.reduction <{kind}>, {value}{first} : {ty} into {element}"),
+                )
             }
             _ => {
-                let (result, axes) = if self.choose.one_in(3) { (ty.element(), "0, 1".into()) } else { (rest, axis.to_string()) };
+                let (result, axes) = if self.choose.one_in(3) {
+                    (ty.element(), "0, 1".into())
+                } else {
+                    (rest, axis.to_string())
+                };
                 let (value, first) = (self.term(ty, combiner), self.term(result, combiner));
-                (result, format!("vector.multi_reduction <{kind}>, {value}, {first} [{axes}] : {ty} to {result}"))
+                (
+                    result,
+                    format!(
+                        "vector.multi_reduction <{kind}>, {value}, {first} [{axes}] : {ty} to {result}"
+                    ),
+                )
             }
         };
         let op = if feature != VectorOuterProduct && self.takes(VectorMaskRegion) {
@@ -69,15 +82,26 @@ impl Builder<'_> {
     fn contraction(&mut self, ty: Ty) -> Option<()> {
         let (iterators, operands) = self.choose.pick(CONTRACTIONS);
         let sizes = [ty.shape()[0], self.vector_length().min(4), ty.shape()[1]];
-        let shape = |axes: &str| axes.bytes().map(|axis| sizes[usize::from(axis - b'i')]).collect::<Vec<_>>();
-        let is_wider = |other: Ty| other.is_storable() && other.is_float() == ty.is_float() && other.width() > ty.width();
-        let sum = self.scalar_type(is_wider).filter(|_| self.choose.one_in(3)).unwrap_or(ty.element());
-        let [a, b, c] = [(ty, 0), (ty, 1), (sum, 2)].map(|(ty, at)| self.summand(ty.shaped(&shape(operands[at]))));
+        let shape = |axes: &str| {
+            axes.bytes().map(|axis| sizes[usize::from(axis - b'i')]).collect::<Vec<_>>()
+        };
+        let is_wider = |other: Ty| {
+            other.is_storable() && other.is_float() == ty.is_float() && other.width() > ty.width()
+        };
+        let sum =
+            self.scalar_type(is_wider).filter(|_| self.choose.one_in(3)).unwrap_or(ty.element());
+        let [a, b, c] = [(ty, 0), (ty, 1), (sum, 2)]
+            .map(|(ty, at)| self.summand(ty.shaped(&shape(operands[at]))));
         let names = |axes: &str| list(axes.chars());
-        let maps = operands.map(|axes| format!("affine_map<({}) -> ({})>", names(iterators), names(axes))).join(", ");
-        let kinds = iterators.chars().map(|axis| if axis == 'k' { "\"reduction\"" } else { "\"parallel\"" });
+        let maps = operands
+            .map(|axes| format!("affine_map<({}) -> ({})>", names(iterators), names(axes)))
+            .join(", ");
+        let kinds = iterators
+            .chars()
+            .map(|axis| if axis == 'k' { "\"reduction\"" } else { "\"parallel\"" });
         let how = format!("indexing_maps = [{maps}], iterator_types = [{}]", list(kinds));
-        let op = format!("vector.contract {{{how}}} {a}, {b}, {c} : {}, {} into {}", a.ty, b.ty, c.ty);
+        let op =
+            format!("vector.contract {{{how}}} {a}, {b}, {c} : {}, {} into {}", a.ty, b.ty, c.ty);
         self.conclude("contracted", c.ty, !ty.is_float(), op);
         Some(())
     }

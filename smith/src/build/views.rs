@@ -131,6 +131,10 @@ impl Builder<'_> {
                 let [line] = from.axes[..] else { return None };
                 require(from.is_static() && line.subscript == DENSE)?;
                 ty.axes = self.rows(cells, line.stride);
+                // Upstream takes `strided<[1]>` for the identity.
+                if (from.offset, line.stride) == (0, 1) {
+                    ty.layout = Layout::Identity;
+                }
                 let shape = list(ty.axes.iter().map(|axis| axis.size));
                 (
                     "rows",

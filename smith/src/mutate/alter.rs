@@ -33,7 +33,8 @@ const RELATED_KEYWORDS: &[&str] = &[
 ];
 
 /// Properties that hold a number, or a keyword as a number.
-const NUMBERS: &[&str] = &["predicate", "kind", "roundingmode", "offset", "width", "cluster_size", "cluster_stride"];
+const NUMBERS: &[&str] =
+    &["predicate", "kind", "roundingmode", "offset", "width", "cluster_size", "cluster_stride"];
 
 /// The number of a launch's size operands, which follow its dependencies.
 const LAUNCH_SIZES: u32 = 6;
@@ -55,7 +56,8 @@ impl Mutator<'_, '_> {
 
     fn reread(&self) -> Option<warpdiff_ir::Module> {
         let text = warpdiff_ir::print(&self.module, warpdiff_ir::Form::Custom);
-        warpdiff_ir::parse_with(&warpdiff_ir::Source::new("mutant", text), &self.module.options).ok()
+        warpdiff_ir::parse_with(&warpdiff_ir::Source::new("mutant", text), &self.module.options)
+            .ok()
     }
 
     pub fn other_property(&mut self) -> Option<()> {
@@ -73,16 +75,23 @@ impl Mutator<'_, '_> {
             return Some(());
         }
         let (name, old) = match &*op.name {
-            "gpu.subgroup_reduce" if self.choose.one_in(3) => ("cluster_size", &Attr::int(0, Type::int(32))),
+            "gpu.subgroup_reduce" if self.choose.one_in(3) => {
+                ("cluster_size", &Attr::int(0, Type::int(32)))
+            }
             _ => self.choose.among(op.properties.iter())?,
         };
         let new = match old {
             Attr::Int { ty, .. } if NUMBERS.contains(&name) => {
-                let number = if self.choose.coin() { self.choose.below(16) } else { self.choose.power_of_two(32) };
+                let number = if self.choose.coin() {
+                    self.choose.below(16)
+                } else {
+                    self.choose.power_of_two(32)
+                };
                 Attr::int(number.into(), ty.clone())
             }
             Attr::Dialect { name, body } => {
-                let families = RELATED_KEYWORDS.iter().filter(|it| it.split(' ').any(|word| word == &**body));
+                let families =
+                    RELATED_KEYWORDS.iter().filter(|it| it.split(' ').any(|word| word == &**body));
                 let other = self.choose.among(families.flat_map(|it| it.split(' ')))?;
                 Attr::Dialect { name: name.clone(), body: other.into() }
             }

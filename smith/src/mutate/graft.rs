@@ -8,7 +8,8 @@ use super::Mutator;
 /// Gives the values that `op` defines new identities in `to`, and follows `renamed` for its operands.
 pub fn rename(op: &mut Op, from: &Values, to: &mut Values, renamed: &mut FxHashMap<Value, Value>) {
     op.walk_mut(&mut |op| {
-        let arguments = op.regions.iter_mut().flat_map(|it| &mut it.blocks).flat_map(|it| &mut it.args);
+        let arguments =
+            op.regions.iter_mut().flat_map(|it| &mut it.blocks).flat_map(|it| &mut it.args);
         for value in arguments.chain(&mut op.results) {
             let new = to.add(from.ty(*value).clone(), from.name(*value).map(Into::into));
             renamed.insert(std::mem::replace(value, new), new);
@@ -19,15 +20,20 @@ pub fn rename(op: &mut Op, from: &Values, to: &mut Values, renamed: &mut FxHashM
 
 pub fn substitute(op: &mut Op, renamed: &FxHashMap<Value, Value>) {
     op.walk_mut(&mut |op| {
-        op.operands.iter_mut().for_each(|operand| *operand = *renamed.get(operand).unwrap_or(operand));
+        op.operands
+            .iter_mut()
+            .for_each(|operand| *operand = *renamed.get(operand).unwrap_or(operand));
     });
 }
 
 impl Mutator<'_, '_> {
     /// The ops of `text`, in which `%a0`, `%a1` and so on stand for `arguments`.
     pub fn graft(&mut self, text: &str, arguments: &[Value]) -> Option<Vec<Op>> {
-        let parameters: Vec<_> =
-            arguments.iter().enumerate().map(|(at, &it)| format!("%a{at}: {}", self.module.ty(it))).collect();
+        let parameters: Vec<_> = arguments
+            .iter()
+            .enumerate()
+            .map(|(at, &it)| format!("%a{at}: {}", self.module.ty(it)))
+            .collect();
         let text = format!("func.func @graft({}) {{\n{text}\nreturn\n}}", parameters.join(", "));
         let parsed = parse(&Source::new("graft", text)).ok()?;
         let block = parsed.root.children().next()?.regions[0].blocks[0].clone();
@@ -62,13 +68,25 @@ impl Mutator<'_, '_> {
         use warpdiff_ir::Type;
         let ty = self.module.ty(value);
         let number = match *ty.element() {
-            Type::Int { width: 1, .. } if ty == ty.element() => return Some(self.choose.coin().to_string()),
-            Type::Float(_) => self.choose.pick(&["0.0", "-0.0", "1.0", "-1.0", "2.0", "0.5"]).into(),
-            Type::Int { width: width @ 2..=64, .. } if self.choose.coin() => self.choose.edge(width).to_string(),
+            Type::Int { width: 1, .. } if ty == ty.element() => {
+                return Some(self.choose.coin().to_string());
+            }
+            Type::Float(_) => {
+                self.choose.pick(&["0.0", "-0.0", "1.0", "-1.0", "2.0", "0.5"]).into()
+            }
+            Type::Int { width: width @ 2..=64, .. } if self.choose.coin() => {
+                self.choose.edge(width).to_string()
+            }
             // Small numbers make indices, offsets and widths that may be valid.
-            Type::Int { width: 8.., .. } | Type::Index => self.choose.pick(&[0, 1, 2, 3, 4, 6, 8, 16, 31, 32]).to_string(),
+            Type::Int { width: 8.., .. } | Type::Index => {
+                self.choose.pick(&[0, 1, 2, 3, 4, 6, 8, 16, 31, 32]).to_string()
+            }
             _ => return None,
         };
-        Some(if ty == ty.element() { format!("{number} : {ty}") } else { format!("dense<{number}> : {ty}") })
+        Some(if ty == ty.element() {
+            format!("{number} : {ty}")
+        } else {
+            format!("dense<{number}> : {ty}")
+        })
     }
 }

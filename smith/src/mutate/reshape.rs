@@ -24,7 +24,8 @@ impl Mutator<'_, '_> {
     fn enter_later_region(&mut self) -> bool {
         let position = self.site.position;
         let ops = self.site.block(&mut self.module.root).iter().enumerate().skip(position + 1);
-        let holders = ops.filter(|(_, op)| op.regions.first().is_some_and(|it| !it.blocks.is_empty()));
+        let holders =
+            ops.filter(|(_, op)| op.regions.first().is_some_and(|it| !it.blocks.is_empty()));
         self.choose.among(holders.map(|it| it.0)).map(|at| self.site.enter(at)).is_some()
     }
 
@@ -38,7 +39,8 @@ impl Mutator<'_, '_> {
             return Some(());
         }
         let last = self.siblings().len().saturating_sub(1);
-        let places = (position.saturating_sub(3)..=last.min(position + 3)).filter(|&at| at != position);
+        let places =
+            (position.saturating_sub(3)..=last.min(position + 3)).filter(|&at| at != position);
         let to = self.choose.among(places)?;
         self.siblings().insert(to, op);
         Some(())
@@ -59,9 +61,12 @@ impl Mutator<'_, '_> {
             4 => format!("gpu.subgroup_reduce add %a0 : ({ty}) -> {ty}"),
             5 => format!("gpu.all_reduce add %a0 {{}} : ({ty}) -> {ty}"),
             6 => return self.insert_shuffle(value),
-            _ if is_float => format!("arith.{} %a0, %a1 : {ty}", self.choose.pick(&["addf", "mulf", "maximumf"])),
+            _ if is_float => {
+                format!("arith.{} %a0, %a1 : {ty}", self.choose.pick(&["addf", "mulf", "maximumf"]))
+            }
             _ => {
-                let op = self.choose.pick(&["addi", "subi", "muli", "andi", "xori", "minui", "maxsi"]);
+                let op =
+                    self.choose.pick(&["addi", "subi", "muli", "andi", "xori", "minui", "maxsi"]);
                 format!("arith.{op} %a0, %a1 : {ty}")
             }
         };
@@ -90,7 +95,8 @@ impl Mutator<'_, '_> {
             true => self.choose.pick(&["gpu.thread_id x", "gpu.thread_id x", "gpu.block_id x"]),
             false => "arith.constant 1 : index",
         };
-        let (predicate, pivot) = (self.choose.pick(&["ult", "uge", "ne"]), self.choose.pick(&[0, 1, 5, 8, 32]));
+        let (predicate, pivot) =
+            (self.choose.pick(&["ult", "uge", "ne"]), self.choose.pick(&[0, 1, 5, 8, 32]));
         self.wrap(|types, [inner, other]| {
             format!(
                 "%subject = {subject}
@@ -104,7 +110,11 @@ impl Mutator<'_, '_> {
     pub fn wrap_in_loop(&mut self) -> Option<()> {
         let (trips, has_result) = (self.choose.pick(&[1, 2, 3, 0]), !self.op().results.is_empty());
         self.wrap(|types, [inner, _]| {
-            let state = if has_result { format!("iter_args(%carried = %a1) -> ({types})") } else { String::new() };
+            let state = if has_result {
+                format!("iter_args(%carried = %a1) -> ({types})")
+            } else {
+                String::new()
+            };
             format!(
                 "%start = arith.constant 0 : index
                  %step = arith.constant 1 : index

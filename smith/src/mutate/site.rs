@@ -18,7 +18,8 @@ impl Site {
     /// Device code has the most weight, and the ops of the `gpu` dialect most of all.
     pub fn choose(module: &Module, choose: &mut Choices) -> Option<Self> {
         let mut total = 0_u32;
-        Self::default().visit(&module.root, &mut |site, op| total = total.saturating_add(site.weight(op)));
+        Self::default()
+            .visit(&module.root, &mut |site, op| total = total.saturating_add(site.weight(op)));
         let (mut left, mut chosen) = (i64::from(choose.range(0..=total.checked_sub(1)?)), None);
         Self::default().visit(&module.root, &mut |site, op| {
             left -= i64::from(site.weight(op));
@@ -66,14 +67,16 @@ impl Site {
     }
 
     /// Goes to the start of the first region of the op at `position` of this block.
-pub fn enter(&mut self, position: usize) {
-self.path.push([position, 0, 0]);
-self.position = 0;
-}
+    pub fn enter(&mut self, position: usize) {
+        self.path.push([position, 0, 0]);
+        self.position = 0;
+    }
 
-pub fn block<'a>(&self, root: &'a mut Op) -> &'a mut Vec<Op> {
+    pub fn block<'a>(&self, root: &'a mut Op) -> &'a mut Vec<Op> {
         let [_, region, block] = self.path[0];
         let outermost = &mut root.regions[region].blocks[block].ops;
-        self.path[1..].iter().fold(outermost, |ops, &[op, region, block]| &mut ops[op].regions[region].blocks[block].ops)
+        self.path[1..].iter().fold(outermost, |ops, &[op, region, block]| {
+            &mut ops[op].regions[region].blocks[block].ops
+        })
     }
 }

@@ -26,8 +26,8 @@ impl<'c> Lowering<'_, 'c> {
                 e.intrinsic(name, &args)
             }
             "sqrt" | "fma" => with_flags(op, e.intrinsic(name, &args)),
-            // As the op's description has it, though that swaps the usual roles of the bounds.
-            "clampf" => e.intrinsic("maximum", &[e.intrinsic("minimum", &args[..2]), args[2]]),
+            // The formula in the op's description swaps the bounds, and would always give the upper.
+            "clampf" => e.intrinsic("minimum", &[e.intrinsic("maximum", &args[..2]), args[2]]),
             "isnan" => e.fcmp(UNO, x, x),
             "isinf" => magnitude_is(OEQ, f64::INFINITY),
             "isfinite" => magnitude_is(ONE, f64::INFINITY),
