@@ -106,25 +106,6 @@ pub fn deliver(product: Vec<u8>, path: Option<&Path>, report: &mut Report) -> Re
     }
 }
 
-/// Writes the IR around the first guilty pass.
-pub fn save_culprit(report: &mut Report, folder: &Path) -> Result<(), Problem> {
-    let Some(culprit) = report.findings.iter().find_map(|finding| finding.culprit.as_ref()) else {
-        return Ok(());
-    };
-    fs::create_dir_all(folder).map_err(cannot_write(folder))?;
-    for (name, text) in [("before.mlir", &culprit.before), ("after.mlir", &culprit.after)] {
-        let path = folder.join(name);
-        replace(&path, |file| io::Write::write_all(file, text.as_bytes()))
-            .map_err(cannot_write(&path))?;
-    }
-    report.notes.push(format!(
-        "{} has the IR around {}, as before.mlir and after.mlir",
-        folder.display(),
-        culprit.pass
-    ));
-    Ok(())
-}
-
 /// Moves a run's results and memrefs from its report to `.npy` files.
 pub fn save_arrays(report: &mut Report, folder: &Path) -> Result<(), Problem> {
     fs::create_dir_all(folder).map_err(cannot_write(folder))?;

@@ -34,6 +34,8 @@ pub enum Command {
     Run(RunCommandFlags),
     /// Compare a program on the oracle with its compiled form on a device
     Diff(DiffFlags),
+    /// Make a program that a compiler gets wrong as small as possible
+    Reduce(ReduceFlags),
     /// Parse, verify, rewrite and print MLIR
     Opt(OptFlags),
     /// Compile a program's kernels with the built-in code generator
@@ -51,9 +53,9 @@ pub enum Command {
 impl Command {
     pub fn read_flags(&self) -> Option<&ReadFlags> {
         match self {
-            Self::Run(RunCommandFlags { run, .. }) | Self::Diff(DiffFlags { run, .. }) => {
-                Some(&run.read)
-            }
+            Self::Run(RunCommandFlags { run, .. })
+            | Self::Diff(DiffFlags { run, .. })
+            | Self::Reduce(ReduceFlags { run, .. }) => Some(&run.read),
             Self::Opt(OptFlags { read, .. }) | Self::Compile(CompileFlags { read, .. }) => {
                 Some(read)
             }
@@ -164,9 +166,20 @@ pub struct LimitFlags {
 pub struct DiffFlags {
     #[command(flatten)]
     pub comparison: ComparisonFlags,
-    /// Write the IR before and after the guilty pass here
+    /// Reduce what is found, and write it here with all that a bug report needs
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub run: RunFlags,
+}
+
+#[derive(Args)]
+pub struct ReduceFlags {
+    #[command(flatten)]
+    pub comparison: ComparisonFlags,
+    /// Write here instead of to stdout
+    #[arg(short, value_name = "OUT")]
+    pub output: Option<PathBuf>,
     #[command(flatten)]
     pub run: RunFlags,
 }

@@ -47,6 +47,7 @@ fn execute(cli: &Cli, args: &[OsString]) -> ExitCode {
     let report = match &cli.command {
         Command::Run(flags) => commands::run(flags),
         Command::Diff(flags) => commands::diff(flags, args, &mut context),
+        Command::Reduce(flags) => commands::reduce(flags),
         Command::Opt(flags) => commands::opt(flags),
         Command::Compile(flags) => commands::compile(flags),
         Command::Gen(flags) => commands::generate(flags),

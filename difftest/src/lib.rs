@@ -10,11 +10,13 @@ mod compare;
 mod device;
 mod diff;
 mod extract;
+mod finding;
 mod inputs;
 mod judge;
 mod load;
 mod lowered;
 mod pipeline;
+mod reduce;
 mod referee;
 mod report;
 mod run;
@@ -25,6 +27,10 @@ mod tool;
 pub use array::{Array, write_npy};
 pub use device::{DeviceChoice, Tools};
 pub use diff::{Comparison, diff, diff_all};
+pub use finding::{
+    Cause, Cell, Dossier, Elements, Invocation, Location, Saved, Sorted, Thread, Versions,
+    investigate, investigate_finding, sort_out,
+};
 pub use load::Loader;
 pub use pipeline::{Culprit, Pipeline};
 pub use report::{Diagnostic, Finding, Mismatch, Problem, Report, Verdict};

@@ -142,6 +142,8 @@ impl<'a> Referee<'a> {
         };
         if !self.is_quick {
             finding.culprit = series.compiled.blame(&oracle.executable.entry, self.tools, is_wrong);
+            finding.evidence.input = Some(case.0.clone());
+            finding.evidence.launch = series.launch.as_ref().map(|place| place.loc);
         }
         let launch = series
             .launch

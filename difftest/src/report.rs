@@ -1,10 +1,13 @@
 //! What a command found out. Text and JSON are both rendered from this.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use warpdiff_codegen::CompileError;
-use warpdiff_interp::{Contents, DeviceError, Fault, Limit, Stop, Witness};
-use warpdiff_ir::{Error, ErrorKind, Place};
+use warpdiff_interp::{Contents, DeviceError, Fault, Input, Limit, Stop, Witness};
+use warpdiff_ir::{Error, ErrorKind, Loc, Place};
+
+use crate::compare::Excerpt;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -82,6 +85,21 @@ pub struct Finding {
     /// The number of the first input that shows it.
     pub input: Option<u64>,
     pub culprit: Option<crate::Culprit>,
+    /// These two are known once it has been reduced and saved.
+    pub key: Option<String>,
+    pub reproducer: Option<PathBuf>,
+    pub(crate) evidence: Evidence,
+}
+
+/// What a finding's message leaves out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Evidence {
+    pub input: Option<Input>,
+    /// The launch that `input` is for, if that ran by itself.
+    pub launch: Option<Loc>,
+    /// The parties to a fault.
+    pub witnesses: Vec<Witness>,
+    pub excerpt: Option<Excerpt>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,7 +130,8 @@ pub(crate) fn label(witness: &Witness) -> (Place, String) {
 
 impl Finding {
     pub(crate) fn new(kind: &'static str, diagnostic: Diagnostic) -> Self {
-        Self { kind, diagnostic, element: None, mismatch: None, input: None, culprit: None }
+        let (element, mismatch, input, culprit, key, reproducer, evidence) = Default::default();
+        Self { kind, diagnostic, element, mismatch, input, culprit, key, reproducer, evidence }
     }
 
     pub(crate) fn of_fault(fault: &Fault) -> Self {
@@ -120,7 +139,12 @@ impl Finding {
             message: fault.message.clone(),
             labels: fault.witnesses.iter().map(label).collect(),
         };
-        Self { element: fault.element.clone(), ..Self::new(fault.kind.name(), diagnostic) }
+        let evidence = Evidence { witnesses: fault.witnesses.clone(), ..Evidence::default() };
+        Self {
+            element: fault.element.clone(),
+            evidence,
+            ..Self::new(fault.kind.name(), diagnostic)
+        }
     }
 }
 

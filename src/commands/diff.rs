@@ -1,11 +1,12 @@
 //! `warpdiff diff`.
 
 use std::ffi::OsString;
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
 
-use warpdiff_difftest::{Problem, Report};
+use warpdiff_difftest::{Diagnostic, Dossier, Invocation, Report, Versions, investigate_finding};
 
 use super::{execution, subject, with_notes};
-use crate::files;
 use crate::flags::{DiffFlags, RunFlags};
 use crate::render::Context;
 
@@ -20,12 +21,35 @@ pub fn diff(flags: &DiffFlags, args: &[OsString], context: &mut Context) -> Repo
         let comparison = flags.comparison.comparison(read, DEFAULT_INPUTS, notes)?;
         let (execution, mut tools) = (execution(&flags.run)?, subject::tools(read));
         let mut report = warpdiff_difftest::diff(&module, &comparison, &execution, &mut tools);
-        // The finding matters more than its files.
-        if let Some(Err(Problem::NoAnswer(_, failure))) =
-            flags.out.as_ref().map(|folder| files::save_culprit(&mut report, folder))
-        {
-            report.warnings.push(failure);
+        let Some(folder) = flags.out.as_ref().filter(|_| !report.findings.is_empty()) else {
+            return Ok(report);
+        };
+        let versions = Versions::of(&comparison.subject, &mut tools);
+        let invocation = flags.comparison.invocation(read, &flags.run.limits, versions);
+        for at in 0..report.findings.len() {
+            let (found, stop) = ((&report, &report.findings[at]), &AtomicBool::new(false));
+            let dossier =
+                investigate_finding(&module, found, &comparison, &execution, &mut tools, stop);
+            let folder = if at == 0 { folder.clone() } else { folder.join((at + 1).to_string()) };
+            dossier.inspect(|dossier| save(dossier, &folder, &invocation, &mut report, at));
         }
         Ok(report)
     })
+}
+
+/// The finding matters more than its files, so a failure here is only a warning.
+fn save(dossier: &Dossier, folder: &Path, invocation: &Invocation, report: &mut Report, at: usize) {
+    let (finding, name) = (&mut report.findings[at], folder.display());
+    finding.key = Some(dossier.cause().key.clone());
+    match dossier.save(folder, invocation) {
+        Ok(()) => {
+            finding.reproducer = Some(folder.join(Dossier::REPRODUCER));
+            report
+                .notes
+                .push(format!("{name} has the finding, {}", super::reduce::extent(dossier)));
+        }
+        Err(error) => {
+            report.warnings.push(Diagnostic::new(format!("cannot write {name}: {error}"), None))
+        }
+    }
 }

@@ -3,6 +3,7 @@
 mod diff;
 mod doctor;
 mod generate;
+mod reduce;
 mod subject;
 
 use std::io::IsTerminal;
@@ -10,6 +11,7 @@ use std::io::IsTerminal;
 pub use diff::diff;
 pub use doctor::{Check, doctor};
 pub use generate::generate;
+pub use reduce::reduce;
 use warpdiff_codegen::{Emit, Worker, kernel_symbols, outline_kernels};
 use warpdiff_difftest::{Execution, Problem, Report, Verdict};
 use warpdiff_interp::Limits;

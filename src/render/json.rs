@@ -71,6 +71,8 @@ fn finding(finding: &Finding, context: &Context) -> Value {
     object["actual"] = finding.mismatch.as_ref().map(|it| it.actual.clone()).into();
     object["pass"] = finding.culprit.as_ref().map(|it| it.pass.clone()).into();
     object["unjudged_passes"] = finding.culprit.iter().flat_map(|it| it.unjudged.clone()).collect();
+    object["key"] = finding.key.clone().into();
+    object["reproducer"] = finding.reproducer.as_ref().map(|it| it.to_string_lossy()).into();
     object["input"] = finding.input.into();
     object["command"] = context.repeat(finding).into();
     object

@@ -47,6 +47,7 @@ pub fn text(report: &Report, context: &Context) -> bool {
         let notes: Vec<_> = culprit
             .into_iter()
             .chain(input)
+            .chain(finding.key.as_ref().map(|key| format!("its key is `{key}`")))
             .chain(context.repeat(finding).map(|command| format!("to repeat it: {command}")))
             .collect();
         say(

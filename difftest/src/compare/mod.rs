@@ -2,9 +2,11 @@
 
 mod calls;
 mod draws;
+mod excerpt;
 mod host;
 
 use draws::Draws;
+pub(crate) use excerpt::{Element, Excerpt};
 use warpdiff_interp::{Class, Contents, Input, Printed, Run};
 use warpdiff_ir::Place;
 
@@ -112,7 +114,9 @@ impl Tally {
             }
         }
         wrong_at.first().map_or(Ok(()), |&at| {
-            Err(wrong_element(expected, actual, at, wrong_at.len() - 1, printed_at))
+            let mut finding = wrong_element(expected, actual, at, wrong_at.len() - 1, printed_at);
+            finding.evidence.excerpt = Some(Excerpt::new(expected, actual, &wrong_at));
+            Err(finding)
         })
     }
 }
@@ -151,6 +155,7 @@ fn wrong_element(
         finding.diagnostic.message =
             format!("in the compiled code, {}: it reaches {element}", fault.message);
         finding.diagnostic.labels.extend(fault.witnesses.iter().map(label));
+        finding.evidence.witnesses.clone_from(&fault.witnesses);
         finding.mismatch.iter_mut().for_each(|mismatch| mismatch.actual = "poison".to_owned());
     }
     finding.element = Some(element);
