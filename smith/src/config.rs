@@ -72,22 +72,25 @@ impl Profile {
         use {Feature::*, Theme::*};
         let of = |themes: &[Theme]| Features::all().filter(|it| themes.contains(&it.theme()));
         let about = |themes| of(themes) | of(&[Forms, Types, Shapes]) | [IntAdd, If, For].into();
+        let nests = Features::from([ParallelLoops, AffineLoops]);
         match self {
             Self::All => Features::all(),
             Self::Codegen => {
-                let lacking = [ParallelLoops, SpirvShader, SpirvKernel, EmulatedNarrowTypes];
-                let also = [SmallFloats, LdsBarrier, HostForall, ImperfectNest];
+                let lacking =
+                    [SpirvShader, SpirvKernel, EmulatedNarrowTypes, SmallFloats, LdsBarrier];
+                let of_nests = [HostForall, MappedLoops, ImperfectNest, SeveralNests];
                 Features::all()
                     - of(&[Affine, VectorOps, Matrices, RawBuffers])
                     - lacking.into()
-                    - also.into()
+                    - nests
+                    - of_nests.into()
             }
             Self::Arithmetic => about(&[Integers, Floats, Math, Casts, Indices, Bait]),
-            Self::Async => about(&[Host]) - [ParallelLoops].into(),
-            Self::Collectives => about(&[Collectives, Ids, Control, Bait]) - [ParallelLoops].into(),
+            Self::Async => about(&[Host]) - nests,
+            Self::Collectives => about(&[Collectives, Ids, Control, Bait]) - nests,
             Self::Loops => about(&[Control, Parallel, Affine, Bait]),
             Self::Memory => about(&[Sharing, Memory, Views, Atomics, Control]),
-            Self::Mma => about(&[Matrices]) - [ParallelLoops].into(),
+            Self::Mma => about(&[Matrices]) - nests,
             Self::Spirv => Features::all().filter(|it| it.fits(SpirvShader) || it == SpirvKernel),
             Self::Vectors => about(&[VectorOps, Integers, Floats, Casts]),
         }

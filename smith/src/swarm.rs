@@ -30,6 +30,15 @@ const THEME_WEIGHTS: &[(Theme, usize)] = &[
     (Theme::Bait, 1),
 ];
 
+/// Statements that ordinary kernels are full of. Each joins one swarm in so many.
+const COMMON: &[(Feature, u32)] = &[
+    (Feature::If, 3),
+    (Feature::IntAdd, 6),
+    (Feature::For, 6),
+    (Feature::LaunchArguments, 12),
+    (Feature::SubgroupReduce, 24),
+];
+
 pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
     let form = form(choices, allowed, None);
     let mut swarm = Swarm::new(form, allowed);
@@ -41,8 +50,13 @@ pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
         .flat_map(|(members, weight)| std::iter::repeat_n(members, weight))
         .collect();
 
+    // One from among all, so that a variant with many needs is not rarer than the others.
+    if let Some(feature) = choices.among(swarm.allowed) {
+        swarm.add_with_carriers(choices, feature);
+    }
     let mut members = Features::NONE;
-    for _ in 0..choices.pick(&[1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 10, 24]) {
+    let count = choices.pick(&[0, 0, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 5, 10, 24]);
+    for _ in 0..count.max(u32::from(!swarm.chosen.intersects(statements))) {
         if members.is_empty() || !choices.one_in(3) {
             members = choices.among(&themes).copied().unwrap_or_default();
         }
@@ -53,10 +67,13 @@ pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
             swarm.add_one_of(choices, of(partner));
         }
     }
-    for (feature, odds) in [(Feature::If, 3), (Feature::For, 6), (Feature::IntAdd, 4)] {
+    for &(feature, odds) in COMMON {
         if choices.one_in(odds) {
             swarm.add(choices, feature);
         }
+    }
+    if swarm.chosen.contains(Feature::Clusters) && choices.coin() {
+        swarm.add(choices, Feature::LaunchArguments);
     }
     // The table lists a variant after those that it needs.
     for variant in swarm.allowed.in_role(Role::Variant) {
@@ -71,18 +88,7 @@ pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
 pub fn least(choices: &mut Choices, feature: Feature, allowed: Features) -> Features {
     let form = form(choices, allowed, Some(feature));
     let mut swarm = Swarm::new(form, allowed.with(feature));
-    swarm.add(choices, feature);
-    // Some variants need nothing in particular, but show only on certain statements.
-    let carriers: &[Feature] = match feature {
-        Feature::Barrier => &[Feature::RedundantBarrier],
-        Feature::Repeat => &[Feature::IntAdd, Feature::If],
-        Feature::IdleLanes => &[Feature::NarrowWidth],
-        Feature::EdgeConstants => &[Feature::IntAdd],
-        _ => &[],
-    };
-    for &carrier in carriers {
-        swarm.add(choices, carrier);
-    }
+    swarm.add_with_carriers(choices, feature);
     swarm.chosen
 }
 
@@ -93,7 +99,8 @@ pub fn form(choices: &mut Choices, allowed: Features, feature: Option<Feature>) 
     }
     // The two plain launches have the most features and passes.
     let weight = |form| match form {
-        Feature::InlineLaunch | Feature::OutlinedKernel => 2,
+        Feature::InlineLaunch | Feature::OutlinedKernel => 5,
+        Feature::ParallelLoops | Feature::SpirvShader => 2,
         _ => 1,
     };
     let fitting = allowed.forms().filter(|form| feature.is_none_or(|it| it.fits(form)));
@@ -106,10 +113,10 @@ pub fn form(choices: &mut Choices, allowed: Features, feature: Option<Feature>) 
 fn odds(variant: Feature) -> u32 {
     use Feature::*;
     match variant {
-        ValidFlag | NonUniform | MmaCompute | ParallelReduction | EdgeConstants => 2,
+        ValidFlag | Repeat | NonUniform | MmaCompute | ParallelReduction | EdgeConstants => 2,
         Vectors | OddIntegers | WideIndex | HostRegister | AsyncExecute | LaunchInLoop => 16,
         Clusters | ComputedLaunchSize | LdsBarrier | BoolMemory | IdleLanes => 8,
-        HostConstants | AsyncFork => 2,
+        HostConstants | HostArithmetic | AsyncFork | Memset | DivergentReduce | StridedReduce => 2,
         _ => match variant.theme() {
             Theme::Types | Theme::Host => 8,
             Theme::Shapes | Theme::VectorOps => 4,
@@ -130,6 +137,18 @@ impl Swarm {
 
     fn carries(&self, feature: Feature) -> bool {
         is_carried(feature, self.chosen)
+    }
+
+    /// Some variants need nothing in particular, but show only on certain statements.
+    fn add_with_carriers(&mut self, choices: &mut Choices, feature: Feature) {
+        let carriers: &[Feature] = match feature {
+            Feature::Barrier => &[Feature::RedundantBarrier],
+            Feature::Repeat => &[Feature::IntAdd, Feature::If],
+            Feature::IdleLanes => &[Feature::NarrowWidth],
+            Feature::EdgeConstants => &[Feature::IntAdd],
+            _ => &[],
+        };
+        [feature].iter().chain(carriers).for_each(|&it| self.add(choices, it));
     }
 
     fn add_one_of(&mut self, choices: &mut Choices, features: Features) {

@@ -2,7 +2,6 @@
 
 use super::Builder;
 use super::buffer::Buffer;
-use super::types::INDEX;
 use super::writer::{HOST, Name, enclosed, list};
 use crate::Feature::*;
 
@@ -24,13 +23,14 @@ type Chain = Option<Vec<Name>>;
 
 impl Builder<'_> {
     pub fn module(&mut self) -> String {
-        let is_outlined = !matches!(self.form, InlineLaunch | ParallelLoops);
+        let has_launch = !matches!(self.form, ParallelLoops | AffineLoops);
+        let is_outlined = has_launch && self.form != InlineLaunch;
         self.module.device_indent = 1 + usize::from(is_outlined);
         let body = self.in_frame(2, |this| {
-            if this.form == ParallelLoops {
-                this.host_nest()
-            } else {
+            if has_launch {
                 this.launches()
+            } else {
+                this.host_nests()
             }
             for buffer in std::mem::take(&mut this.module.allocations) {
                 this.line(format_args!("memref.dealloc {buffer} : {}", buffer.ty));
@@ -60,15 +60,18 @@ impl Builder<'_> {
         }
         let forks = count > 1 && chain.is_some() && self.takes(AsyncFork);
         let (budget, mut branch) = (self.op_budget, chain.clone());
-        let mut unread = Vec::new();
+        let (mut unread, mut task) = (Vec::new(), None);
+        let has_tasks = chain.is_none() && self.takes(AsyncExecute);
         for at in 0..count {
             self.op_budget = self.text.ops + budget.div_ceil(count);
             // Of a fork, the first two launches are unordered, and a third follows both.
-            unread.extend(self.launch_in_frame(if forks && at == 0 {
-                &mut branch
-            } else {
-                &mut chain
-            }));
+            unread.extend(match chain {
+                None if has_tasks => self.launch_in_task(&mut task),
+                None => self.blocking_launch(),
+                _ => {
+                    self.launch_with_copies(if forks && at == 0 { &mut branch } else { &mut chain })
+                }
+            });
             if !forks || at > 0 {
                 self.module.earlier_outputs.append(&mut unread);
             }
@@ -79,34 +82,48 @@ impl Builder<'_> {
                 }
             }
         }
-        if let Some(tokens) = chain {
-            self.line(format_args!("gpu.wait [{}]", list(tokens)));
+        match (chain, task) {
+            (Some(tokens), _) => self.line(format_args!("gpu.wait [{}]", list(tokens))),
+            (_, Some(task)) => self.line(format_args!("async.await {task} : !async.token")),
+            _ => return,
         }
+        self.touch_on_host(&self.module.earlier_outputs.clone());
     }
 
-    /// A launch, perhaps in a region of the host. Returns its exact outputs.
-    fn launch_in_frame(&mut self, chain: &mut Chain) -> Vec<Buffer> {
-        let task = (chain.is_none() && self.takes(AsyncExecute))
-            .then(|| self.name("task", "!async.token"));
-        let repeats = chain.is_none() && task.is_none() && self.takes(LaunchInLoop);
-        if let Some(task) = task {
-            self.text.open(format_args!("{task} = async.execute"));
-        } else if repeats {
-            let ([zero, one, two], round) =
-                ([0, 1, 2].map(|n| self.index(n)), self.fresh("round", INDEX));
-            self.text.open(format_args!("scf.for {round} = {zero} to {two} step {one}"));
-        }
-        let outputs = self.launch_with_copies(chain);
-        if let Some(task) = task {
-            self.line("async.yield");
-            self.text.close("");
-            self.line(format_args!("async.await {task} : !async.token"));
-        } else if repeats {
-            self.text.close("");
-        }
+    /// A launch that follows the `last` task, and becomes it.
+    fn launch_in_task(&mut self, last: &mut Option<Name>) -> Vec<Buffer> {
+        let task = self.name("task", "!async.token");
+        let after = enclosed(" [", &list(last.replace(task)), "]");
+        self.text.open(format_args!("{task} = async.execute{after}"));
+        let outputs = self.blocking_launch();
+        self.line("async.yield");
+        self.text.close("");
         outputs
     }
 
+    fn blocking_launch(&mut self) -> Vec<Buffer> {
+        let launch = |this: &mut Self| {
+            let outputs = this.launch_with_copies(&mut None);
+            this.touch_on_host(&outputs);
+            outputs
+        };
+        if self.takes(LaunchInLoop) { self.twice(launch) } else { launch(self) }
+    }
+
+    /// Copies an element of one of these buffers elsewhere, which needs their kernel to have ended.
+    fn touch_on_host(&mut self, buffers: &[Buffer]) {
+        if let Some(buffer) = self.choose.among(buffers)
+            && self.takes(HostAccess)
+        {
+            let (element, last) = (buffer.ty.element, self.index(buffer.cells - 1));
+            let (kept, first) = (self.array("out_kept", element, 1), self.index(0));
+            let value = self.load("result", element, buffer, last);
+            self.store(value, &kept, first);
+            self.store(value, buffer, first);
+        }
+    }
+
+    /// Returns the launch's exact outputs.
     fn launch_with_copies(&mut self, chain: &mut Chain) -> Vec<Buffer> {
         let body = self.kernel();
         let (mut outputs, mut moved) = (std::mem::take(&mut self.launch.exact_outputs), Vec::new());

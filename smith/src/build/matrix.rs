@@ -27,10 +27,23 @@ impl fmt::Display for Matrix {
 }
 
 impl Builder<'_> {
-    pub fn matrices(&mut self) -> Option<()> {
-        let (size, active) = (self.subgroup_size, self.context.active);
+    pub fn can_use_matrices(&self) -> bool {
+        let active = self.context.active;
         // A second trip would store to the tile while other lanes may still be at the first.
-        require(active.whole_subgroups && active.least_lanes == size && !self.context.in_loop)?;
+        active.whole_subgroups && active.least_lanes == self.subgroup_size && !self.context.in_loop
+// Else a subgroup's number does not follow from a worker's.
+&& self.launch.threads().is_multiple_of(self.subgroup_size)
+    }
+
+    /// Where this subgroup's tile starts, if each of the launch has one of `rows` rows.
+    pub fn first_row_of_subgroup(&mut self, rows: u32) -> Val {
+        let worker = self.worker();
+        let subgroup = self.binary_by("subgroup", "divui", worker, self.subgroup_size);
+        self.binary_by("row", "muli", subgroup, rows)
+    }
+
+    pub fn matrices(&mut self) -> Option<()> {
+        require(self.can_use_matrices())?;
         let [m, n] =
             if self.takes(MmaOblong) { self.choose.pick(&[[32, 8], [8, 32]]) } else { [16, 16] };
         let multiplies = self.takes(MmaCompute);
@@ -66,9 +79,7 @@ impl Builder<'_> {
             };
             sum = self.matrix_op("combined", ty, format!("elementwise {op} -> {ty}"));
         }
-        let worker = self.worker();
-        let subgroup = self.binary_by("subgroup", "divui", worker, size);
-        let (place, _) = self.matrix_place("out_tiles", ty, Some(subgroup));
+        let (place, _) = self.matrix_place(ty, true);
         self.line(format_args!(
             "gpu.subgroup_mma_store_matrix {sum}, {} : {ty}, {}",
             place.0, place.1
@@ -92,30 +103,26 @@ impl Builder<'_> {
 
     /// The matrix, and whether it was transposed.
     fn load_matrix(&mut self, ty: Matrix) -> (Name, bool) {
-        let ((place, memref), is_turned) = self.matrix_place("in_tile", ty, None);
+        let ((place, memref), is_turned) = self.matrix_place(ty, false);
         (self.matrix_op("matrix", ty, format!("load_matrix {place} : {memref} -> {ty}")), is_turned)
     }
 
-    /// A place in a new buffer: its text and type, and whether it is transposed. There is one tile
-    /// for all, or one for each `subgroup`.
-    fn matrix_place(
-        &mut self,
-        stem: &str,
-        ty: Matrix,
-        subgroup: Option<Val>,
-    ) -> ((String, MemRef), bool) {
+    /// A place in a new buffer: its text and type, and whether it is transposed. All subgroups
+    /// read one tile, and each writes its own.
+    fn matrix_place(&mut self, ty: Matrix, writes: bool) -> ((String, MemRef), bool) {
         let is_turned = self.takes(MmaTranspose);
         let [rows, columns] = if is_turned { [ty.shape[1], ty.shape[0]] } else { ty.shape };
         // Hardware wants rows and tiles to start at multiples of 32 bytes.
         let unit = 256 / ty.element.width();
         let margin = self.choose.pick(&[0, unit]);
         let lead = margin + columns.next_multiple_of(unit);
-        let (tiles, row) = match subgroup {
-            Some(subgroup) => (
+        let (stem, tiles, row) = match writes {
+            true => (
+                "out_tiles",
                 self.context.workers / self.subgroup_size,
-                self.binary_by("row", "muli", subgroup, rows),
+                self.first_row_of_subgroup(rows),
             ),
-            None => (1, self.index(0)),
+            false => ("in_tile", 1, self.index(0)),
         };
         let buffer =
             self.argument(stem, MemRef::new(ty.element, tiles * rows, &[lead]), tiles * rows);

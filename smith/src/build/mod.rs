@@ -33,6 +33,7 @@ mod values;
 mod vector;
 mod vector_memory;
 mod vector_reduce;
+mod vector_tiles;
 mod views;
 mod writer;
 
@@ -183,6 +184,7 @@ impl Builder<'_> {
             Theme::Views => self.access_through(feature),
             Theme::Atomics => self.atomic(feature),
             Theme::Printing => self.print(feature),
+            Theme::Matrices if feature == Feature::TileProduct => self.tile_product(),
             Theme::Matrices => self.matrices(),
             Theme::RawBuffers => self.raw_buffer(feature),
             Theme::Forms | Theme::Types | Theme::Shapes | Theme::Host => None,

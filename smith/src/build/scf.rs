@@ -147,6 +147,16 @@ impl Builder<'_> {
         Some(())
     }
 
+    /// Runs `build`, which adds nothing to the pool, in a loop of two trips.
+    pub fn twice<R>(&mut self, build: impl FnOnce(&mut Self) -> R) -> R {
+        let ([zero, one, two], round) =
+            ([0, 1, 2].map(|n| self.index(n)), self.fresh("round", INDEX));
+        self.text.open(format_args!("scf.for {round} = {zero} to {two} step {one}"));
+        let result = build(self);
+        self.text.close("");
+        result
+    }
+
     /// The types, first values, names inside and names afterwards of what a loop carries.
     pub fn carried(&mut self) -> (Vec<Ty>, [Vec<Val>; 3]) {
         let types = self.result_types();

@@ -1,7 +1,7 @@
 //! Threads of a block that pass values to each other through memory, between barriers.
 
 use super::buffer::{Buffer, MemRef};
-use super::types::{INDEX, Ty};
+use super::types::Ty;
 use super::writer::{HOST, KERNEL, Val};
 use super::{Builder, require};
 use crate::Feature::{self, *};
@@ -125,13 +125,7 @@ impl Builder<'_> {
         self.present.insert(frame);
         match frame {
             If => drop(self.only_if(self.context.active, Self::opaque_truth, |this| this.line(op))),
-            For => {
-                let ([zero, one, two], trip) =
-                    ([0, 1, 2].map(|n| self.index(n)), self.fresh("i", INDEX));
-                self.text.open(format_args!("scf.for {trip} = {zero} to {two} step {one}"));
-                self.line(op);
-                self.text.close("");
-            }
+            For => self.twice(|this| this.line(op)),
             _ => self.call(&[], |this| {
                 this.line(op);
                 Vec::new()

@@ -157,7 +157,13 @@ impl Builder<'_> {
     fn scalar_argument(&mut self, ty: Ty) -> Val {
         let value = self.at_entry(HOST, |this| this.fresh("scalar", ty));
         self.module.parameters.push((value.name, ty.to_string()));
-        value
+        if !ty.is_storable_int() || !self.takes(Feature::HostArithmetic) {
+            return value;
+        }
+        self.at_entry(HOST, |this| {
+            let other = this.edge(ty);
+            this.formula([value, other])
+        })
     }
 
     /// The type in which a value that cannot be stored goes through memory.
@@ -171,7 +177,12 @@ impl Builder<'_> {
     }
 
     fn position_in(&mut self, buffer: &Buffer) -> Val {
-        let worker = self.worker();
+        let mut worker = self.worker();
+        let is_written = self.module.earlier_outputs.iter().any(|it| it.name == buffer.name);
+        if is_written && self.choose.coin() {
+            let last = self.index(self.context.workers - 1);
+            worker = self.binary("mirror", "subi", last, worker);
+        }
         if buffer.cells < self.context.workers {
             self.wrapped("at", worker, buffer.cells)
         } else {

@@ -53,7 +53,7 @@ impl Feature {
             return self == form;
         }
         let suits = match form {
-            ParallelLoops => {
+            ParallelLoops | AffineLoops => {
                 let themes =
                     [Shapes, Ids, Collectives, Sharing, Matrices, RawBuffers, Host, Printing];
                 let on_device = [PrivateAttribution, EarlyReturn, WarpExecute, ConstantGlobal];

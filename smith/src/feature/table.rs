@@ -32,6 +32,7 @@ type AnyOf = &'static [Feature];
 
 const LAUNCHES: AnyOf = &[InlineLaunch, OutlinedKernel, SpirvShader, SpirvKernel];
 const OUTLINED: AnyOf = &[OutlinedKernel, SpirvShader, SpirvKernel];
+const NESTS: AnyOf = &[ParallelLoops, AffineLoops];
 const SPIRV: AnyOf = &[SpirvShader, SpirvKernel];
 const FLOATS: AnyOf = &[F32, F16, Bf16, F64];
 const VECTORS: AnyOf = &[Vectors];
@@ -70,6 +71,8 @@ features! {
         OutlinedKernel: Form,
         /// A nest of parallel loops on the host, without any launch.
         ParallelLoops: Form,
+        /// A nest of two `affine.for`s on the host, whose iterations are independent.
+        AffineLoops: Form,
         /// An outlined kernel with the target and ABI attributes of SPIR-V for Vulkan.
         SpirvShader: Form,
         /// An outlined kernel with the target and ABI attributes of SPIR-V for OpenCL.
@@ -382,12 +385,14 @@ features! {
         MappedLoops: Variant [&[ParallelLoops]],
         /// Code between the loops of the host's nest.
         ImperfectNest: Variant [&[ParallelLoops]],
+        /// A second nest on the host, which reads what the first wrote.
+        SeveralNests: Variant [NESTS],
         /// `scf.reduce`, with any initial value.
         ParallelReduction: Variant [&[ParallelLoops, InnerParallel]],
         /// A parallel loop of several dimensions.
         ParallelAxes: Variant [PARALLEL],
         /// A parallel loop with a lower bound and a step.
-        ParallelBounds: Variant [PARALLEL],
+        ParallelBounds: Variant [&[ParallelLoops, AffineLoops, InnerParallel, InnerForall]],
         /// A parallel loop whose upper bound is not a constant.
         DynamicBounds: Variant [PARALLEL],
     }
@@ -598,6 +603,8 @@ features! {
         MmaInteger: Variant [&[MmaCompute], &[I8]],
         /// Matrices of 32 by 8 and of 8 by 32.
         MmaOblong: Variant [MMA],
+        /// A `vector.contract` of 16 by 16 tiles that is the same in all lanes.
+        TileProduct: Statement [&[F16], LAUNCHES],
     }
     RawBuffers {
         /// `amdgpu.raw_buffer_load` and `raw_buffer_store`.
@@ -610,6 +617,10 @@ features! {
     Host {
         /// Scalars that the host passes to the device.
         ScalarArguments: Variant [LAUNCHES],
+        /// Integers that the host computes for the device.
+        HostArithmetic: Variant [&[ScalarArguments]],
+        /// A load and a store of the host, of a result that it has waited for.
+        HostAccess: Variant [LAUNCHES],
         /// Constants that a launch takes from the host.
         HostConstants: Variant [&[InlineLaunch]],
         /// Launches that read what earlier ones wrote.
@@ -626,7 +637,7 @@ features! {
         AsyncChain: Variant [LAUNCHES],
         /// Chains that fork and join.
         AsyncFork: Variant [&[AsyncChain], &[SeveralLaunches]],
-        /// A launch in an `async.execute`.
+        /// Launches in `async.execute`s that follow each other by their tokens.
         AsyncExecute: Variant [LAUNCHES],
     }
 }
