@@ -1,4 +1,5 @@
-//! Seeded property tests: damaged files, damaged modules, and attributes of every kind.
+//! Seeded property tests: damaged modules, and attributes of every kind.
+//! Damaged text is the job of the fuzz targets.
 
 use std::sync::LazyLock;
 
@@ -8,18 +9,10 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use warpdiff_ir::{Attr, Attrs, FloatKind, Form, Module, Op, Signedness, Type, print, verify};
 
-use crate::{assert_round_trips, parsed, sources, try_parse};
-
-const STRAYS: [&str; 8] = ["é", "\"", "-", "\0", "9223372036854775807", "#", "@", "%"];
-
-/// The passing files, in both forms.
-static TEXTS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let both = |text: &str| [text.to_owned(), print(&parsed(text), Form::Generic)];
-    sources("pass").iter().flat_map(|source| both(&source.text)).collect()
-});
+use crate::{parsed, sources, try_parse};
 
 static MODULES: LazyLock<Vec<Module>> =
-    LazyLock::new(|| TEXTS.iter().step_by(2).map(|text| parsed(text)).collect());
+    LazyLock::new(|| sources("pass").iter().map(|source| parsed(&source.text)).collect());
 
 proptest! {
     #![proptest_config(ProptestConfig {
@@ -27,31 +20,6 @@ proptest! {
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
-
-    #[test]
-    fn a_truncated_file_is_read_or_refused(file: Index, end: Index) {
-        let text = file.get(&TEXTS);
-        assert_read_or_refused(&text[..text.floor_char_boundary(end.index(text.len()))]);
-    }
-
-    #[test]
-    fn a_file_with_wrong_tokens_is_read_or_refused(
-        file: Index,
-        edits in vec(any::<(Index, Index, u8)>(), 1..3),
-    ) {
-        let ends_token = |c| " <>()[]{}x,".contains(c);
-        let mut tokens: Vec<&str> = file.get(&TEXTS).split_inclusive(ends_token).collect();
-        for (at, other, edit) in edits {
-            let (at, other) = (at.index(tokens.len()), *other.get(&tokens));
-            match edit % 4 {
-                0 => tokens[at] = "",
-                1 => tokens[at] = other,
-                2 => tokens.insert(at, other),
-                _ => tokens.insert(at, STRAYS[usize::from(edit / 32)]),
-            }
-        }
-        assert_read_or_refused(&tokens.concat());
-    }
 
     /// What a reducer does: the verifier and the printer must cope with any tree of ops.
     #[test]
@@ -81,13 +49,6 @@ proptest! {
     fn an_attribute_reads_back_exactly(attr in attribute()) {
         let module = parsed(&format!("module attributes {{my.a = {attr}}} {{}}"));
         prop_assert_eq!(module.root.attr("my.a"), Some(&attr));
-    }
-}
-
-fn assert_read_or_refused(text: &str) {
-    match try_parse(text) {
-        Ok(module) => assert_round_trips(&module),
-        Err(error) => assert!(error.render(false).contains(&error.place.to_string()), "{error}"),
     }
 }
 

@@ -1,0 +1,11 @@
+//! What the fuzz targets check, as plain functions that panic on a fault of warpdiff's own.
+//! Internal to warpdiff: not a stable interface.
+
+mod mutate;
+mod running;
+pub mod seeds;
+mod text;
+
+pub use mutate::Mutator;
+pub use running::oracle;
+pub use text::{parser, ptx, round_trip};

@@ -1,0 +1,78 @@
+//! Texts to start from: the project's own test files, and what compilers make of them.
+
+use std::fs;
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::process::Command;
+
+use warpdiff_codegen::{Chip, OptLevel, Worker, outline_kernels};
+use warpdiff_ir::{Form, print};
+
+use crate::text::module_of;
+
+const SYNTAX: [&str; 2] = ["ir/tests/pass", "ir/tests/mlir19"];
+const PROGRAMS: [&str; 5] =
+    ["examples", "tests/cases/pass", "tests/cases/ub", "tests/host", "tests/programs"];
+const SPLIT: &str = "\n// -----\n";
+
+const FLATTEN: &str = "--gpu-kernel-outlining --expand-strided-metadata --lower-affine \
+    --convert-vector-to-scf --convert-scf-to-cf";
+const LOWERINGS: [&str; 3] = [
+    "--convert-to-llvm --reconcile-unrealized-casts",
+    "--convert-gpu-to-nvvm --reconcile-unrealized-casts",
+    "--convert-gpu-to-rocdl=chipset=gfx942 --reconcile-unrealized-casts",
+];
+
+/// Every MLIR test file that is valid, as written and in the generic form.
+pub fn mlir() -> Vec<String> {
+    let mut texts = files(&[&SYNTAX[..], &PROGRAMS].concat(), "mlir");
+    let modules = texts.iter().filter_map(|text| module_of(text.as_bytes()));
+    let generic: Vec<_> = modules.map(|module| print(&module, Form::Generic)).collect();
+    texts.extend(generic);
+    texts
+}
+
+/// The test programs in the `llvm`, `nvvm` and `rocdl` dialects, where `mlir-opt-22` lowers them.
+pub fn lowered() -> Vec<String> {
+    let programs = files(&PROGRAMS, "mlir");
+    let lower = |passes| through_mlir_opt(&format!("{FLATTEN} {passes}"), &programs);
+    LOWERINGS.into_iter().flat_map(lower).collect()
+}
+
+/// The PTX test files.
+pub fn ptx() -> Vec<String> {
+    files(&["device/tests/stand-in/tests"], "ptx")
+}
+
+/// The test programs as PTX, each compiled when it is asked for.
+pub fn compiled(mut worker: Worker) -> impl Iterator<Item = String> {
+    files(&["tests/programs"], "mlir").into_iter().filter_map(move |text| {
+        let mut module = module_of(text.as_bytes())?;
+        outline_kernels(&mut module);
+        let ptx = worker.ptx(&module, Chip::Sm90, OptLevel::O3);
+        Some(ptx.unwrap_or_else(|error| panic!("{error}")))
+    })
+}
+
+/// The programs that the passes accept, afterwards.
+fn through_mlir_opt(passes: &str, programs: &[String]) -> Vec<String> {
+    let mut input = tempfile::tempfile().unwrap();
+    input.write_all(programs.join(SPLIT).as_bytes()).and_then(|()| input.rewind()).unwrap();
+    let mut command = Command::new("mlir-opt-22");
+    command.arg("--split-input-file").args(passes.split(' ')).stdin(input);
+    let output = command.output().expect("mlir-opt-22 is missing; run `make setup`");
+    let text = String::from_utf8_lossy(&output.stdout);
+    let parts = text.split(SPLIT.trim()).filter(|part| !part.trim().is_empty());
+    let parts: Vec<_> = parts.map(str::to_owned).collect();
+    assert!(!parts.is_empty(), "{passes}: {}", String::from_utf8_lossy(&output.stderr));
+    parts
+}
+
+fn files(folders: &[&str], extension: &str) -> Vec<String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let entries = folders.iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap());
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|it| it == extension));
+    paths.sort();
+    paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect()
+}

@@ -1,0 +1,87 @@
+//! The bodies of the fuzz targets, on a few hundred seeded inputs.
+
+use std::sync::LazyLock;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+use warpdiff_fuzz::{Mutator, seeds};
+
+static MLIR: LazyLock<Vec<String>> = LazyLock::new(seeds::mlir);
+static LOWERED: LazyLock<Vec<String>> = LazyLock::new(seeds::lowered);
+static PTX: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let texts = seeds::ptx().into_iter();
+    #[cfg(feature = "llvm")]
+    let texts = texts.chain(seeds::compiled(worker()).take(4));
+    texts.collect()
+});
+
+#[cfg(feature = "llvm")]
+fn worker() -> warpdiff_codegen::Worker {
+    warpdiff_codegen::Worker::at(env!("CARGO_BIN_EXE_warpdiff-llvm"))
+}
+
+fn cases(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(1);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
+fn truncated(texts: &'static [String]) -> impl Strategy<Value = &'static [u8]> {
+    (0..texts.len(), any::<Index>())
+        .prop_map(|(at, end)| &texts[at].as_bytes()[..end.index(texts[at].len())])
+}
+
+fn mutated(texts: &'static [String]) -> impl Strategy<Value = String> {
+    let mutator = Mutator::new(texts.iter().map(String::as_str));
+    (select(texts), vec(any::<u64>(), 1..3)).prop_map(move |(text, edits)| {
+        edits.into_iter().fold(text, |text, seed| mutator.mutate(&text, seed))
+    })
+}
+
+proptest! {
+    #![proptest_config(cases(256))]
+
+    #[test]
+    fn truncated_mlir_is_read_or_refused(bytes in truncated(&MLIR)) {
+        warpdiff_fuzz::parser(bytes);
+    }
+
+    #[test]
+    fn mutated_mlir_is_refused_or_round_trips(text in mutated(&MLIR)) {
+        warpdiff_fuzz::parser(text.as_bytes());
+        warpdiff_fuzz::round_trip(text.as_bytes());
+    }
+
+    #[test]
+    fn damaged_ptx_is_loaded_or_refused(bytes in truncated(&PTX), text in mutated(&PTX)) {
+        warpdiff_fuzz::ptx(bytes);
+        warpdiff_fuzz::ptx(text.as_bytes());
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(64))]
+
+    #[test]
+    fn a_mutated_program_gets_a_verdict(text in mutated(&MLIR)) {
+        warpdiff_fuzz::oracle(text.as_bytes());
+    }
+
+    #[test]
+    fn a_mutated_lowered_program_gets_a_verdict(text in mutated(&LOWERED)) {
+        warpdiff_fuzz::oracle(text.as_bytes());
+    }
+}
+
+/// Otherwise the targets would test little but the parser's errors.
+#[test]
+fn many_mutants_differ_and_still_verify() {
+    let mutator = Mutator::new(MLIR.iter().map(String::as_str));
+    let is_new_and_valid = |(text, seed): &(&String, u64)| {
+        let mutant = mutator.mutate(text, *seed);
+        mutant != **text && warpdiff_ir::parse(&warpdiff_ir::Source::new("a", mutant)).is_ok()
+    };
+    let count = MLIR.iter().zip(0..).filter(is_new_and_valid).count();
+    assert!(count * 10 > MLIR.len(), "{count} of {}", MLIR.len());
+}
