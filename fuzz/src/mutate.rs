@@ -88,13 +88,14 @@ impl<'a> Mutator<'a> {
     }
 }
 
-/// Has libFuzzer mix a [`Mutator`]'s edits with its own.
+/// Has libFuzzer mix a [`Mutator`]'s edits with its own. The words come from the target's seeds.
 #[macro_export]
 macro_rules! mutate_as_text {
-    ($texts:expr) => {
+    () => {
         libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
             use std::sync::LazyLock;
-            static TEXTS: LazyLock<Vec<String>> = LazyLock::new($texts);
+            static TEXTS: LazyLock<Vec<String>> =
+                LazyLock::new(|| $crate::seeds::in_corpus(env!("CARGO_BIN_NAME")));
             static MUTATOR: LazyLock<$crate::Mutator> =
                 LazyLock::new(|| $crate::Mutator::new(TEXTS.iter().map(String::as_str)));
             let text = str::from_utf8(&data[..size]).ok().filter(|_| !seed.is_multiple_of(8));

@@ -1,9 +1,10 @@
 //! Texts to start from: the project's own test files, and what compilers make of them.
 
-use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
+use std::{env, fs};
 
 use warpdiff_codegen::{Chip, OptLevel, Worker, outline_kernels};
 use warpdiff_ir::{Form, print};
@@ -13,6 +14,8 @@ use crate::text::module_of;
 const SYNTAX: [&str; 2] = ["ir/tests/pass", "ir/tests/mlir19"];
 const PROGRAMS: [&str; 5] =
     ["examples", "tests/cases/pass", "tests/cases/ub", "tests/host", "tests/programs"];
+/// libFuzzer makes inputs as long as its longest seed, and long ones are slow.
+const LONGEST_SEED: usize = 32 << 10;
 const SPLIT: &str = "\n// -----\n";
 
 const FLATTEN: &str = "--gpu-kernel-outlining --expand-strided-metadata --lower-affine \
@@ -52,6 +55,30 @@ pub fn compiled(mut worker: Worker) -> impl Iterator<Item = String> {
         let ptx = worker.ptx(&module, Chip::Sm90, OptLevel::O3);
         Some(ptx.unwrap_or_else(|error| panic!("{error}")))
     })
+}
+
+/// While `fuzz/seed.sh` runs, adds a file to the corpus of each target that reads its language.
+pub fn offer(name: &str, contents: &[u8]) {
+    let Some(corpus) = env::var_os("WARPDIFF_FUZZ_CORPUS") else { return };
+    let targets: &[_] = match name.rsplit('.').next() {
+        _ if contents.len() > LONGEST_SEED => &[],
+        Some("mlir") => &["parser", "round_trip", "oracle"],
+        Some("ptx") => &["ptx"],
+        _ => &[],
+    };
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(contents);
+    for folder in targets.iter().map(|target| Path::new(&corpus).join(target)) {
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join(format!("seed-{hash:016x}")), contents).unwrap();
+    }
+}
+
+/// The seeds of a target, without what libFuzzer has added.
+pub fn in_corpus(target: &str) -> Vec<String> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let seeds = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("seed-"));
+    seeds.filter_map(|entry| fs::read_to_string(entry.path()).ok()).collect()
 }
 
 /// The programs that the passes accept, afterwards.

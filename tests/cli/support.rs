@@ -134,6 +134,7 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        warpdiff_fuzz::seeds::offer(name, contents.as_ref());
         fs::write(self.path(name), contents).unwrap();
     }
 

@@ -53,6 +53,11 @@ impl<'a> Kernel<'a> {
     #[track_caller]
     pub fn launch(&self) -> Result<Launched, Stop> {
         let text = self.text();
+        // `fuzz/seed.sh` collects one kernel of each length.
+        if let Some(corpus) = std::env::var_os("WARPDIFF_FUZZ_CORPUS") {
+            let path = std::path::Path::new(&corpus).join(format!("ptx/seed-{}", text.len()));
+            std::fs::write(path, &text).unwrap();
+        }
         let program = emu::load(&Source::new("test.ptx", &text));
         let program = program.unwrap_or_else(|error| panic!("{error}\n{text}"));
         let results = vec![0; 8 * self.shape.block[0] as usize];
