@@ -7,9 +7,12 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use warpdiff_fuzz::{Mutator, seeds};
+use warpdiff_ir::{Form, Module, Source, parse, print, verify};
 
 static MLIR: LazyLock<Vec<String>> = LazyLock::new(seeds::mlir);
-static LOWERED: LazyLock<Vec<String>> = LazyLock::new(seeds::lowered);
+static MODULES: LazyLock<Vec<Module>> =
+    LazyLock::new(|| MLIR.iter().filter_map(|text| read(text)).collect());
+static LOWERED: LazyLock<Vec<String>> = LazyLock::new(|| seeds::lowered(30));
 static PTX: LazyLock<Vec<String>> = LazyLock::new(|| {
     let texts = seeds::ptx().into_iter();
     #[cfg(feature = "llvm")]
@@ -20,6 +23,10 @@ static PTX: LazyLock<Vec<String>> = LazyLock::new(|| {
 #[cfg(feature = "llvm")]
 fn worker() -> warpdiff_codegen::Worker {
     warpdiff_codegen::Worker::at(env!("CARGO_BIN_EXE_warpdiff-llvm"))
+}
+
+fn read(text: &str) -> Option<Module> {
+    parse(&Source::new("a.mlir", text)).ok()
 }
 
 fn cases(cases: u32) -> ProptestConfig {
@@ -53,6 +60,17 @@ proptest! {
         warpdiff_fuzz::round_trip(text.as_bytes());
     }
 
+    /// What a reducer does: the verifier and the printer must cope with any tree of ops.
+    #[test]
+    fn a_damaged_module_verifies_only_if_it_reads_back(file: Index, seed: u64) {
+        let mut module = file.get(&MODULES).clone();
+        warpdiff_fuzz::damage(&mut module, seed);
+        match verify(&module) {
+            Ok(()) => prop_assert!(read(&print(&module, Form::Custom)).is_some()),
+            Err(_) => prop_assert_eq!(print(&module, Form::Custom), print(&module, Form::Generic)),
+        }
+    }
+
     #[test]
     fn damaged_ptx_is_loaded_or_refused(bytes in truncated(&PTX), text in mutated(&PTX)) {
         warpdiff_fuzz::ptx(bytes);
@@ -74,13 +92,31 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn a_generated_program_is_defined(bytes in vec(any::<u8>(), 0..2048)) {
+        warpdiff_fuzz::generated(&bytes);
+    }
+}
+
+#[cfg(feature = "llvm")]
+#[test]
+fn the_code_generator_agrees_with_the_oracle() {
+    let tools = std::cell::RefCell::new(warpdiff_fuzz::tools(worker()));
+    proptest!(cases(24), |(bytes in vec(any::<u8>(), 0..2048))| {
+        warpdiff_fuzz::codegen(&bytes, &mut tools.borrow_mut());
+    });
+}
+
 /// Otherwise the targets would test little but the parser's errors.
 #[test]
 fn many_mutants_differ_and_still_verify() {
     let mutator = Mutator::new(MLIR.iter().map(String::as_str));
     let is_new_and_valid = |(text, seed): &(&String, u64)| {
         let mutant = mutator.mutate(text, *seed);
-        mutant != **text && warpdiff_ir::parse(&warpdiff_ir::Source::new("a", mutant)).is_ok()
+        mutant != **text && read(&mutant).is_some()
     };
     let count = MLIR.iter().zip(0..).filter(is_new_and_valid).count();
     assert!(count * 10 > MLIR.len(), "{count} of {}", MLIR.len());

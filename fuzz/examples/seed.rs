@@ -4,7 +4,7 @@ use warpdiff_codegen::Worker;
 use warpdiff_fuzz::seeds;
 
 fn main() {
-    for text in seeds::mlir().into_iter().chain(seeds::lowered()) {
+    for text in seeds::mlir().into_iter().chain(seeds::lowered(200)) {
         seeds::offer("a.mlir", text.as_bytes());
     }
     for text in seeds::ptx().into_iter().chain(seeds::compiled(Worker::new())) {

@@ -4,6 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
+use warpdiff_ir::{Form, print, verify};
+
+use crate::damage;
+use crate::text::module_of;
 
 const STRAYS: [&str; 10] = ["é", "\"", "-", "\0", "#", "@", "%", "?", "[]", "<>"];
 const NUMBERS: &str = "0 1 -1 2 3 5 7 8 31 32 33 63 64 65 127 128 129 255 256 1024 65536 \
@@ -42,6 +46,11 @@ impl<'a> Mutator<'a> {
     /// One edit of `text`, which the seed alone chooses.
     pub fn mutate(&self, text: &str, seed: u64) -> String {
         let rng = &mut Rng::with_seed(seed);
+        let damaged = if rng.u8(..4) == 0 { damaged_yet_valid(text, rng) } else { None };
+        damaged.unwrap_or_else(|| self.edit_text(text, rng))
+    }
+
+    fn edit_text(&self, text: &str, rng: &mut Rng) -> String {
         let mut lines: Vec<_> = text.split_inclusive('\n').collect();
         let code = (0..lines.len()).filter(|&at| !lines[at].trim_start().starts_with("//"));
         let Some(at) = rng.choice(code.collect::<Vec<_>>()) else { return text.to_owned() };
@@ -108,6 +117,15 @@ macro_rules! mutate_as_text {
             }
         });
     };
+}
+
+fn damaged_yet_valid(text: &str, rng: &mut Rng) -> Option<String> {
+    let original = module_of(text.as_bytes())?;
+    (0..8).find_map(|_| {
+        let mut module = original.clone();
+        damage(&mut module, rng.u64(..));
+        verify(&module).is_ok().then(|| print(&module, Form::Generic))
+    })
 }
 
 fn is_in_word(c: char) -> bool {

@@ -3,12 +3,14 @@
 use std::process::Command;
 use std::time::Duration;
 
-use warpdiff_codegen::Worker;
+use arbitrary::Unstructured;
+use warpdiff_codegen::{Chip, OptLevel, Worker};
 use warpdiff_difftest::{
-    Comparison, DeviceChoice, Execution, MlirOpt, Subject, Tools, Verdict, diff, run,
+    Comparison, DeviceChoice, Execution, MlirOpt, Report, Subject, Tools, Verdict, diff, run,
 };
 use warpdiff_interp::Limits;
-use warpdiff_ir::Module;
+use warpdiff_ir::{Module, Source, parse};
+use warpdiff_smith::{Config, Profile, generate_in_swarm};
 
 use crate::text::module_of;
 
@@ -28,6 +30,42 @@ pub fn oracle(bytes: &[u8]) {
             assert!(!is_false_alarm, "@{}: {:#?}", execution.entry, report.findings);
         }
     }
+}
+
+/// A generated program verifies, and is defined on each input, at any subgroup size.
+pub fn generated(bytes: &[u8]) {
+    let mut bytes = Unstructured::new(bytes);
+    let subgroup_size = *bytes.choose(&[32, 64, 4, 8, 16, 1, 128]).unwrap_or(&32);
+    let module = program(&mut bytes, &Config { subgroup_size, ..Config::default() });
+    let itself = Subject::Mlir(Box::new(module.clone()));
+    assert_agrees(&module, itself, subgroup_size, &mut tools(Worker::new()));
+}
+
+/// The code generator keeps the meaning of a generated program, for any chip and at any level.
+pub fn codegen(bytes: &[u8], tools: &mut Tools) {
+    use OptLevel::{O0, O1, O2, O3};
+    let mut bytes = Unstructured::new(bytes);
+    let chip = *bytes.choose(&[Chip::Sm90, Chip::Sm80]).unwrap_or(&Chip::Sm90);
+    let level = *bytes.choose(&[O3, O2, O1, O0]).unwrap_or(&O3);
+    let (allowed, subgroup_size) = (Profile::Codegen.features(), chip.subgroup_size());
+    let module = program(&mut bytes, &Config { allowed, subgroup_size, ..Config::default() });
+    assert_agrees(&module, Subject::Target(chip, level), subgroup_size, tools);
+}
+
+fn program(bytes: &mut Unstructured, config: &Config) -> Module {
+    let text = generate_in_swarm(bytes, config).text;
+    parse(&Source::new("generated.mlir", &text)).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+fn assert_agrees(module: &Module, subject: Subject, subgroup_size: u32, tools: &mut Tools) {
+    let execution = Execution { subgroup_size: Some(subgroup_size), ..Execution::default() };
+    let report = diff(module, &comparison(subject), &execution, tools);
+    let mut verdicts = report.counts.keys().chain([&report.verdict]);
+    // A chip may lack a feature, such as clusters.
+    let is_fine =
+        |verdict: &_| matches!(verdict, Verdict::Ok | Verdict::Inconclusive | Verdict::Refused);
+    let Report { counts, cause, findings, .. } = &report;
+    assert!(verdicts.all(is_fine), "{counts:?} {cause:?} {findings:?}\n{}", module.source.text);
 }
 
 /// `main`, or else the first functions, each with whether it is a kernel.
@@ -50,7 +88,8 @@ fn comparison(subject: Subject) -> Comparison {
     Comparison { subject, device: DeviceChoice::Emu, inputs: 2, is_quick: false }
 }
 
-fn tools(worker: Worker) -> Tools {
+/// With the emulator as the only device.
+pub fn tools(worker: Worker) -> Tools {
     let timeout = Duration::from_secs(60);
     let no_driver = || -> Command { unreachable!("the emulator needs no driver") };
     Tools {

@@ -8,6 +8,7 @@ use std::{env, fs};
 
 use warpdiff_codegen::{Chip, OptLevel, Worker, outline_kernels};
 use warpdiff_ir::{Form, print};
+use warpdiff_smith::{Config, Profile, from_seed};
 
 use crate::text::module_of;
 
@@ -25,6 +26,8 @@ const LOWERINGS: [&str; 3] = [
     "--convert-gpu-to-nvvm --reconcile-unrealized-casts",
     "--convert-gpu-to-rocdl=chipset=gfx942 --reconcile-unrealized-casts",
 ];
+const TO_SPIRV: &str =
+    "--pass-pipeline=builtin.module(convert-gpu-to-spirv,spirv.module(spirv-lower-abi-attrs))";
 
 /// Every MLIR test file that is valid, as written and in the generic form.
 pub fn mlir() -> Vec<String> {
@@ -35,11 +38,17 @@ pub fn mlir() -> Vec<String> {
     texts
 }
 
-/// The test programs in the `llvm`, `nvvm` and `rocdl` dialects, where `mlir-opt-22` lowers them.
-pub fn lowered() -> Vec<String> {
-    let programs = files(&PROGRAMS, "mlir");
+/// The test programs and `count` generated ones in the `llvm`, `nvvm` and `rocdl` dialects, and as
+/// many generated ones in `spirv`, as far as `mlir-opt-22` lowers them.
+pub fn lowered(count: u64) -> Vec<String> {
+    let generated = |profile: Profile| -> Vec<_> {
+        let config = Config { allowed: profile.features(), op_budget: 16, ..Config::default() };
+        (0..count).map(|seed| from_seed(seed, &config).text).collect()
+    };
+    let programs = [files(&PROGRAMS, "mlir"), generated(Profile::All)].concat();
     let lower = |passes| through_mlir_opt(&format!("{FLATTEN} {passes}"), &programs);
-    LOWERINGS.into_iter().flat_map(lower).collect()
+    let spirv = through_mlir_opt(TO_SPIRV, &generated(Profile::Spirv));
+    LOWERINGS.into_iter().flat_map(lower).chain(spirv).collect()
 }
 
 /// The PTX test files.

@@ -1,18 +1,12 @@
-//! Seeded property tests: damaged modules, and attributes of every kind.
-//! Damaged text is the job of the fuzz targets.
-
-use std::sync::LazyLock;
+//! Seeded attributes of every kind. Damaged files and modules are the job of the fuzz targets.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::sample::{Index, select};
+use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use warpdiff_ir::{Attr, Attrs, FloatKind, Form, Module, Op, Signedness, Type, print, verify};
+use warpdiff_ir::{Attr, Attrs, FloatKind, Signedness, Type};
 
-use crate::{parsed, sources, try_parse};
-
-static MODULES: LazyLock<Vec<Module>> =
-    LazyLock::new(|| sources("pass").iter().map(|source| parsed(&source.text)).collect());
+use crate::parsed;
 
 proptest! {
     #![proptest_config(ProptestConfig {
@@ -21,52 +15,10 @@ proptest! {
         ..ProptestConfig::default()
     })]
 
-    /// What a reducer does: the verifier and the printer must cope with any tree of ops.
-    #[test]
-    fn a_damaged_module_verifies_only_if_it_reads_back(
-        file: Index,
-        victim: Index,
-        donor: Index,
-        edit in 0..10,
-    ) {
-        let mut module = file.get(&MODULES).clone();
-        let mut ops = Vec::new();
-        module.root.walk(&mut |op| ops.push(op));
-        let (mut countdown, donor) = (Some(victim.index(ops.len())), (*donor.get(&ops)).clone());
-        module.root.walk_mut(&mut |op| {
-            if countdown == Some(0) {
-                damage(op, donor.clone(), edit);
-            }
-            countdown = countdown.and_then(|left| left.checked_sub(1));
-        });
-        match verify(&module) {
-            Ok(()) => prop_assert!(try_parse(&print(&module, Form::Custom)).is_ok()),
-            Err(_) => prop_assert_eq!(print(&module, Form::Custom), print(&module, Form::Generic)),
-        }
-    }
-
     #[test]
     fn an_attribute_reads_back_exactly(attr in attribute()) {
         let module = parsed(&format!("module attributes {{my.a = {attr}}} {{}}"));
         prop_assert_eq!(module.root.attr("my.a"), Some(&attr));
-    }
-}
-
-fn damage(op: &mut Op, donor: Op, edit: i32) {
-    match edit {
-        0 => op.name = donor.name,
-        1 => op.operands = donor.operands,
-        2 => op.operands.reverse(),
-        3 => op.results = donor.results,
-        4 => op.properties = donor.properties,
-        5 => op.attributes = Attrs::default(),
-        6 => op.regions = donor.regions,
-        7 => op.successors.iter_mut().for_each(|block| *block += 1),
-        _ => {
-            for block in op.regions.iter_mut().flat_map(|region| &mut region.blocks) {
-                if edit == 8 { block.args.clear() } else { block.ops.reverse() }
-            }
-        }
     }
 }
 
