@@ -17,8 +17,9 @@ use crate::text::module_of;
 const MOST_ENTRY_POINTS: usize = 12;
 
 /// Whatever verifies gets a verdict from the oracle, and is no miscompilation of itself.
-pub fn oracle(bytes: &[u8]) {
-    let Some(module) = module_of(bytes) else { return };
+/// Says whether the bytes were a valid module.
+pub fn oracle(bytes: &[u8]) -> bool {
+    let Some(module) = module_of(bytes) else { return false };
     let itself = comparison(Subject::Mlir(Box::new(module.clone())));
     let limits = Limits { steps: 20_000, memory: 8 << 20, ..Limits::default() };
     for (entry, is_kernel) in entry_points(&module) {
@@ -30,6 +31,7 @@ pub fn oracle(bytes: &[u8]) {
             assert!(!is_false_alarm, "@{}: {:#?}", execution.entry, report.findings);
         }
     }
+    true
 }
 
 /// A generated program verifies, and is defined on each input, at any subgroup size.

@@ -19,8 +19,9 @@ pub fn parser(bytes: &[u8]) {
 }
 
 /// What is read prints, in either form, as text that is read as the same module.
-pub fn round_trip(bytes: &[u8]) {
-    let Some(module) = module_of(bytes) else { return };
+/// Says whether the bytes were a valid module.
+pub fn round_trip(bytes: &[u8]) -> bool {
+    let Some(module) = module_of(bytes) else { return false };
     let generic = print(&module, Form::Generic);
     // The generic form spells out levels that the custom one implies.
     let options = ParseOptions { max_nesting: 2 * OPTIONS.max_nesting, ..OPTIONS };
@@ -29,6 +30,7 @@ pub fn round_trip(bytes: &[u8]) {
             .unwrap_or_else(|error| panic!("{}", error.render(false)));
         assert_eq!(print(&again, Form::Generic), generic, "read back from:\n{text}");
     }
+    true
 }
 
 /// Any bytes are loaded into the emulator as PTX, or refused with a place.
