@@ -100,3 +100,11 @@ fn a_linear_layout_map_has_strides() {
     assert_eq!(strides("i + j mod 2"), None);
     assert_eq!(strides("j, i"), None);
 }
+
+#[test]
+fn an_unusual_type_of_the_attribution_count_survives_printing() {
+    crate::assert_round_trips(&parsed(
+        r#"gpu.module @m { "gpu.func"() <{function_type = () -> ()}> ({ gpu.return })
+           {sym_name = "k", workgroup_attributions = 0 : si32} : () -> () }"#,
+    ));
+}

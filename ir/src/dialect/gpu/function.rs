@@ -60,6 +60,7 @@ pub(super) const OPS: &[OpDef] = &[
         parents: &["gpu.module"],
         isolated: true,
         syntax: &[Custom(&HEADER), KeywordAttributes, BoundRegion(0)],
+        has_custom_form: has_usual_count,
         verify: verify_func,
         ..OP
     },
@@ -106,6 +107,11 @@ pub(super) fn parse_attributions<'a>(p: &mut Parser<'a>, draft: &mut Draft<'a>) 
     }
     draft.op.attributes.set(WORKGROUP_COUNT, Attr::int(counts[0] as i64, Type::int(64)));
     Ok(())
+}
+
+/// The custom form has no place for the count's type.
+pub(super) fn has_usual_count(op: &Op) -> bool {
+    !matches!(op.attr(WORKGROUP_COUNT), Some(Attr::Int { ty, .. }) if *ty != Type::int(64))
 }
 
 /// `first` arguments come before the attributions.

@@ -3,7 +3,9 @@
 //! The body's arguments come in threes: block ids, thread ids, grid sizes, block sizes and, with
 //! clusters, cluster ids and cluster sizes. The attributions follow.
 
-use super::function::{WORKGROUP_COUNT, parse_attributions, print_attributions, verify_arguments};
+use super::function::{
+    WORKGROUP_COUNT, has_usual_count, parse_attributions, print_attributions, verify_arguments,
+};
 use super::{ASYNC, TOKEN};
 use crate::definition::prelude::*;
 use crate::parser::Argument;
@@ -54,6 +56,7 @@ pub(super) const OPS: &[OpDef] = &[
             }
             Ok(())
         },
+        has_custom_form: has_usual_count,
         ..OP
     },
     OpDef { names: "terminator", parents: &["gpu.launch"], terminator: true, ..OP },
