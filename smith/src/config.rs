@@ -76,8 +76,7 @@ impl Profile {
         match self {
             Self::All => Features::all(),
             Self::Codegen => {
-                let lacking =
-                    [SpirvShader, SpirvKernel, EmulatedNarrowTypes, SmallFloats, LdsBarrier];
+                let lacking = [SmallFloats, LdsBarrier, FunctionAlloca];
                 let of_nests = [HostForall, MappedLoops, ImperfectNest, SeveralNests];
                 Features::all()
                     - of(&[Affine, VectorOps, Matrices, RawBuffers])

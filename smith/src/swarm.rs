@@ -39,6 +39,16 @@ const COMMON: &[(Feature, u32)] = &[
     (Feature::SubgroupReduce, 24),
 ];
 
+/// Features that passes treat in many more ways than their neighbours, and that count four times.
+const FAVOURED: [Feature; 6] = [
+    Feature::F32,
+    Feature::Subview,
+    Feature::ReinterpretCast,
+    Feature::SharedHostAlloc,
+    Feature::WorkgroupAttribution,
+    Feature::For,
+];
+
 pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
     let form = form(choices, allowed, None);
     let mut swarm = Swarm::new(form, allowed);
@@ -63,9 +73,8 @@ pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
         swarm.add_one_of(choices, members);
     }
     for (theme, partner) in [(Theme::Sharing, Theme::Views), (Theme::Views, Theme::Sharing)] {
-        if swarm.chosen.intersects(of(theme)) && choices.coin() {
-            swarm.add_one_of(choices, of(partner));
-        }
+        let count = if swarm.chosen.intersects(of(theme)) { choices.below(3) } else { 0 };
+        (0..count).for_each(|_| swarm.add_one_of(choices, of(partner)));
     }
     for &(feature, odds) in COMMON {
         if choices.one_in(odds) {
@@ -77,7 +86,7 @@ pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
     }
     // The table lists a variant after those that it needs.
     for variant in swarm.allowed.in_role(Role::Variant) {
-        if swarm.carries(variant) && choices.one_in(odds(variant)) {
+        if swarm.carries(variant) && choices.one_in(odds(variant, swarm.chosen)) {
             swarm.chosen.insert(variant);
         }
     }
@@ -110,9 +119,12 @@ pub fn form(choices: &mut Choices, allowed: Features, feature: Option<Feature>) 
 }
 
 /// A variant that has what it needs joins one swarm in this many.
-fn odds(variant: Feature) -> u32 {
+fn odds(variant: Feature, swarm: Features) -> u32 {
     use Feature::*;
     match variant {
+        // Passes leave barriers and loops alone as long as any two buffers may be the same.
+        HostCopies | NoAliasArguments if swarm.intersects([Barrier, SeveralNests].into()) => 3,
+        HostCopies | NoAliasArguments => 24,
         ValidFlag | Repeat | NonUniform | MmaCompute | ParallelReduction | EdgeConstants => 2,
         Vectors | OddIntegers | WideIndex | HostRegister | AsyncExecute | LaunchInLoop => 16,
         Clusters | ComputedLaunchSize | LdsBarrier | BoolMemory | IdleLanes => 8,
@@ -152,7 +164,9 @@ impl Swarm {
     }
 
     fn add_one_of(&mut self, choices: &mut Choices, features: Features) {
-        if let Some(feature) = choices.among(features & self.allowed) {
+        let features = features & self.allowed;
+        let favoured = features & FAVOURED.into();
+        if let Some(feature) = choices.among([favoured; 3].into_iter().flatten().chain(features)) {
             self.add(choices, feature);
         }
     }
@@ -167,13 +181,7 @@ impl Swarm {
             if any.intersects(self.chosen) {
                 continue;
             }
-            // Lowerings treat `f32` in the most ways, so it gets more than its share.
-            let ordinary = any.contains(Feature::F32) && self.allowed.contains(Feature::F32);
-            if ordinary && choices.coin() {
-                self.add(choices, Feature::F32);
-            } else {
-                self.add_one_of(choices, any);
-            }
+            self.add_one_of(choices, any);
         }
     }
 }

@@ -26,6 +26,7 @@ impl Builder<'_> {
         let has_launch = !matches!(self.form, ParallelLoops | AffineLoops);
         let is_outlined = has_launch && self.form != InlineLaunch;
         self.module.device_indent = 1 + usize::from(is_outlined);
+        let mut copies = String::new();
         let body = self.in_frame(2, |this| {
             if has_launch {
                 this.launches()
@@ -35,21 +36,58 @@ impl Builder<'_> {
             for buffer in std::mem::take(&mut this.module.allocations) {
                 this.line(format_args!("memref.dealloc {buffer} : {}", buffer.ty));
             }
+            if this.takes(HostCopies) {
+                copies = this.work_on_copies();
+            }
             this.line("return");
         });
+        let parameters = self.main_parameters();
         let container = is_outlined.then(|| "gpu.container_module".to_owned());
         let attributes = list(container.into_iter().chain(self.spirv_target()));
         let symbols = &self.module.device_symbols;
         format!(
-            "module{} {{\n{}  func.func @main({}) {{\n{body}  }}\n}}\n",
+            "module{} {{\n{}  func.func @main({}) {{\n{copies}{body}  }}\n}}\n",
             enclosed(" attributes {", &attributes, "}"),
             if is_outlined {
                 format!("  gpu.module @kernels {{\n{symbols}  }}\n")
             } else {
                 symbols.clone()
             },
-            list(self.module.parameters.iter().map(|(name, ty)| format!("{name}: {ty}"))),
+            parameters,
         )
+    }
+
+    fn main_parameters(&mut self) -> String {
+        let promise = if self.takes(NoAliasArguments) { " {llvm.noalias}" } else { "" };
+        let parameters = self.module.parameters.iter();
+        list(
+            parameters.map(|(name, ty)| {
+                format!("{name}: {ty}{}", if is_memref(ty) { promise } else { "" })
+            }),
+        )
+    }
+
+    /// Gives the name of each buffer argument to a new allocation. Writes the copies back, and
+    /// returns the lines that must start the function.
+    fn work_on_copies(&mut self) -> String {
+        let mut start = String::new();
+        for (name, ty) in self.module.parameters.clone().into_iter().filter(|it| is_memref(&it.1)) {
+            let given = self.rename_parameter(name, "given");
+            start += &format!(
+                "    {name} = memref.alloc() : {ty}\n    memref.copy {given}, {name} : {ty} to {ty}\n"
+            );
+            self.line(format_args!("memref.copy {name}, {given} : {ty} to {ty}"));
+        }
+        start
+    }
+
+    /// Frees `name` for a copy of that parameter, and returns the parameter's new one.
+    fn rename_parameter(&mut self, name: Name, prefix: &str) -> Name {
+        let Some(parameter) = self.module.parameters.iter_mut().find(|it| it.0 == name) else {
+            return name;
+        };
+        parameter.0 = self.text.name_in(HOST, &format!("%{prefix}_{}", &name[1..]), &parameter.1);
+        parameter.0
     }
 
     fn launches(&mut self) {
@@ -158,9 +196,7 @@ impl Builder<'_> {
     /// Makes `buffer` a copy on the device, and returns the new name of the argument.
     fn move_to_device(&mut self, buffer: &Buffer, chain: &mut Chain) -> Name {
         let ty = &buffer.ty;
-        let host = self.text.name_in(HOST, &format!("%host_{}", &buffer.name[1..]), ty);
-        let parameters = self.module.parameters.iter_mut();
-        parameters.filter(|it| it.0 == buffer.name).for_each(|it| it.0 = host);
+        let host = self.rename_parameter(buffer.name, "host");
         self.gpu_op(chain, &buffer.name, "gpu.alloc", &format!("() : {ty}"));
         // The runtimes fill with 16 or 32 bits only.
         let can_fill = !ty.element.is_vector() && matches!(ty.element.width(), 16 | 32);
@@ -191,4 +227,8 @@ impl Builder<'_> {
         let results = list([result, &token].into_iter().filter(|it| !it.is_empty()));
         self.line(format_args!("{}{op}{waits} {operands}", enclosed("", &results, " = ")));
     }
+}
+
+fn is_memref(ty: &str) -> bool {
+    ty.starts_with("memref")
 }

@@ -28,7 +28,7 @@ impl Builder<'_> {
                 self.text.close("");
                 result
             }
-            PrivateAlloca => self.private_array(feature, ty),
+            PrivateAlloca | FunctionAlloca => self.private_array(feature, ty),
             PrivateAttribution => {
                 // The iterations of a parallel loop would race on it.
                 require(self.context.active.is_defined)?;
@@ -101,9 +101,8 @@ impl Builder<'_> {
 
     fn private_storage(&mut self, storage: Feature, element: Ty, cells: u32) -> Buffer {
         let ty = MemRef::new(element, cells, &[]);
-        if storage == PrivateAlloca {
-            // SPIR-V's conversion takes one only in the number of its `Function` class.
-            let space = if self.is_spirv() { "6" } else { "" };
+        if storage != PrivateAttribution {
+            let space = if storage == FunctionAlloca { "6" } else { "" };
             return self.define_buffer("local", ty.in_space(space), cells, "memref.alloca() :");
         }
         let ty = ty.in_space("#gpu.address_space<private>");

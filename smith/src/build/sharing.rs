@@ -149,7 +149,7 @@ impl Builder<'_> {
             return self.some_views(tile, false);
         }
         let is_on_host = tile.ty.space.is_empty();
-        if self.choose.coin() { self.some_views(tile, is_on_host) } else { tile }
+        if self.choose.one_in(3) { tile } else { self.some_views(tile, is_on_host) }
     }
 
     fn write_own(&mut self, tile: &Buffer) {

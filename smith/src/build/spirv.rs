@@ -12,7 +12,7 @@ const COMMON_EXTENSIONS: &str = "SPV_KHR_subgroup_rotate, SPV_KHR_uniform_group_
     SPV_KHR_16bit_storage";
 
 impl Builder<'_> {
-    pub fn is_spirv(&self) -> bool {
+    fn is_spirv(&self) -> bool {
         matches!(self.form, SpirvShader | SpirvKernel)
     }
 

@@ -483,8 +483,8 @@ features! {
         Barrier: Variant [LAUNCHES],
         /// Threads that share a workgroup attribution.
         WorkgroupAttribution: Statement [BARRIER],
-        /// Threads that share a `memref.alloc` in memory space 3.
-        WorkgroupAlloc: Statement [BARRIER],
+        /// Threads that share a `memref.alloc` in memory space 3, as only SPIR-V's conversion reads it.
+        WorkgroupAlloc: Statement [BARRIER, SPIRV],
         /// Threads that share a `memref.global` in workgroup memory.
         WorkgroupGlobal: Statement [BARRIER, OUTLINED],
         /// Threads that share `gpu.dynamic_shared_memory`.
@@ -509,6 +509,8 @@ features! {
         Update: Statement,
         /// An array in a `memref.alloca`.
         PrivateAlloca: Statement,
+        /// The same in memory space 6, which is SPIR-V's `Function` class.
+        FunctionAlloca: Statement [SPIRV],
         /// An array in a private attribution.
         PrivateAttribution: Statement,
         /// `memref.alloca_scope`.
@@ -517,6 +519,10 @@ features! {
         MemrefCopy: Variant [&[PrivateAlloca]],
         /// A table in a constant `memref.global`.
         ConstantGlobal: Statement,
+        /// Buffers that the host allocates as copies of its arguments, so that passes know them apart.
+        HostCopies: Variant,
+        /// `llvm.noalias` on the host's arguments.
+        NoAliasArguments: Variant,
         /// `memref.dim` and `memref.rank`.
         MemrefDim: Statement,
     }
