@@ -44,11 +44,15 @@ fn a_probe_lacks_a_feature_that_nothing_allowed_can_carry() {
 
 #[test]
 fn swarms_reach_every_feature_and_are_mostly_small() {
-    let programs = (0..6000).map(|seed| from_seed(seed, &Config::default()).features);
-    let mut sets: Vec<_> = programs.collect();
-    assert_eq!(!sets.iter().fold(Features::NONE, |seen, &set| seen | set), Features::NONE);
-    sets.sort_by_key(|set| set.len());
-    assert!(sets[sets.len() / 2].len() <= 10);
+    let (mut unseen, mut sizes) = (Features::all(), Vec::new());
+    while !unseen.is_empty() {
+        assert!(sizes.len() < 10_000, "no program has {unseen}");
+        let features = from_seed(sizes.len() as u64, &Config::default()).features;
+        unseen -= features;
+        sizes.push(features.len());
+    }
+    sizes.sort_unstable();
+    assert!(sizes[sizes.len() / 2] <= 10);
 }
 
 #[test]
@@ -99,6 +103,15 @@ fn mutants_verify_and_differ() {
         parsed(&mutant);
     }
     assert_eq!(mutate(&parsed("module {}"), 0), None);
+}
+
+#[test]
+fn written_programs_have_mutants_too() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/programs");
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let module = parsed(&std::fs::read_to_string(entry.unwrap().path()).unwrap());
+        (0..2).for_each(|seed| drop(parsed(&mutate(&module, seed).unwrap())));
+    }
 }
 
 #[cfg(feature = "proptest")]

@@ -54,6 +54,8 @@ pub struct Builder<'a> {
     choose: Choices<'a>,
     form: Feature,
     allowed: Features,
+    /// Those that a body may do next.
+    statements: Features,
     present: Features,
     /// The feature of a probe, which is taken wherever it can be.
     focus: Option<Feature>,
@@ -68,10 +70,19 @@ pub struct Builder<'a> {
 
 pub fn program(mut choose: Choices, config: &Config, focus: Option<Feature>) -> Program {
     let form = swarm::form(&mut choose, config.allowed, focus);
+    let allowed = swarm::usable(form, config.allowed);
+    let mut statements = allowed.in_role(Role::Statement);
+    // Views then mostly serve the exchanges alone. Other accesses near a barrier would give a pass
+    // further reasons to keep it, and hide a wrong one.
+    let shares = statements.intersects(Feature::storages());
+    if shares && focus.is_none() && !choose.one_in(3) {
+        statements = statements.filter(|it| it.theme() != Theme::Views);
+    }
     let mut builder = Builder {
         choose,
         form,
-        allowed: swarm::usable(form, config.allowed),
+        allowed,
+        statements,
         present: form.into(),
         focus,
         subgroup_size: config.subgroup_size.clamp(1, 128),
@@ -113,8 +124,8 @@ impl Builder<'_> {
 
     /// The statements of a kernel, or of the innermost loop of the host's nest.
     fn device_code(&mut self) {
-        let kinds = self.allowed.in_role(Role::Statement).len() as u32;
-        let extra = if self.focus.is_some() { 0 } else { self.choose.below(4) };
+        let kinds = self.statements.len() as u32;
+        let extra = if self.focus.is_some() { 0 } else { self.choose.pick(&[0, 0, 1, 2, 3]) };
         self.statements(kinds.min(8) + extra);
         if self.pool.is_empty() && self.focus.is_none_or(|it| it.role() != Role::Statement) {
             let ty = self.any_type();
@@ -134,7 +145,7 @@ impl Builder<'_> {
 
     /// Writes one that is possible here, and rather one that the program still lacks.
     fn statement(&mut self) {
-        let mut candidates = self.allowed.in_role(Role::Statement);
+        let mut candidates = self.statements;
         loop {
             let lacking = candidates - self.present;
             let prefers = !lacking.is_empty() && (self.focus.is_some() || self.choose.coin());

@@ -27,17 +27,24 @@ impl Builder<'_> {
         if is_reused || self.context.in_loop && !closes {
             self.barrier(barrier);
         }
+        let [writer_aliases, reader_aliases] = self.choose.pick(&[
+            [false, true],
+            [false, true],
+            [true, false],
+            [true, true],
+            [false, false],
+        ]);
         if storage == SharedArgument && !is_reused && self.choose.one_in(3) {
-            self.read_from_other(&tile);
+            self.read_from_other(&tile, reader_aliases);
             self.barrier(barrier);
-            self.write_own(&tile);
+            self.write_own(&tile, writer_aliases);
         } else {
-            self.write_own(&tile);
+            self.write_own(&tile, writer_aliases);
             self.interlude();
             self.barrier(barrier);
             self.update_together(&tile, barrier);
             self.interlude();
-            self.read_from_other(&tile);
+            self.read_from_other(&tile, reader_aliases);
         }
         if closes {
             self.barrier(barrier);
@@ -50,7 +57,7 @@ impl Builder<'_> {
     /// Whether there is a tile to use again. A reuse must not be taken for a kind of storage that
     /// the program lacks, so there is none in a probe or among several kinds.
     fn can_reuse_tile(&self) -> bool {
-        let kinds = NestedBarrier.needs()[0].iter().filter(|&&kind| self.allows(kind)).count();
+        let kinds = (self.allowed & Feature::storages()).len();
         !self.launch.free_tiles.is_empty() && kinds == 1
     }
 
@@ -140,8 +147,11 @@ impl Builder<'_> {
     }
 
     /// The same cells, perhaps by way of views or of another parameter.
-    fn some_alias(&mut self, tile: &Buffer) -> Buffer {
+    fn alias_if(&mut self, is_wanted: bool, tile: &Buffer) -> Buffer {
         let mut tile = tile.clone();
+        if !is_wanted {
+            return tile;
+        }
         if tile.ty.space.is_empty() && self.takes(AliasedArguments) {
             let name = self.at_entry(HOST, |this| this.name("alias", &tile.ty));
             self.launch.aliases.push((name, tile.name));
@@ -149,11 +159,11 @@ impl Builder<'_> {
             return self.some_views(tile, false);
         }
         let is_on_host = tile.ty.space.is_empty();
-        if self.choose.one_in(3) { tile } else { self.some_views(tile, is_on_host) }
+        self.some_views(tile, is_on_host)
     }
 
-    fn write_own(&mut self, tile: &Buffer) {
-        let (value, view) = (self.variable(tile.ty.element), self.some_alias(tile));
+    fn write_own(&mut self, tile: &Buffer, aliases: bool) {
+        let (value, view) = (self.variable(tile.ty.element), self.alias_if(aliases, tile));
         let cell = self.cell_of(tile, self.launch.thread());
         self.store(value, &view, cell);
     }
@@ -178,9 +188,9 @@ impl Builder<'_> {
         }
     }
 
-    fn read_from_other(&mut self, tile: &Buffer) {
+    fn read_from_other(&mut self, tile: &Buffer, aliases: bool) {
         let read = |this: &mut Self| {
-            let (view, other) = (this.some_alias(tile), this.other_thread());
+            let (view, other) = (this.alias_if(aliases, tile), this.other_thread());
             let cell = this.cell_of(tile, other);
             let received = this.load("received", tile.ty.element, &view, cell);
             this.offer(received);

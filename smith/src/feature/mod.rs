@@ -75,6 +75,11 @@ impl Feature {
         self.entry().needs
     }
 
+    /// The kinds of memory that threads can share.
+    pub(crate) fn storages() -> Features {
+        table::SHARING.iter().copied().collect()
+    }
+
     pub(crate) fn theme(self) -> Theme {
         self.entry().theme
     }

@@ -53,7 +53,7 @@ const IDS: AnyOf = &[
 const SHUFFLES: AnyOf = &[ShuffleXor, ShuffleUp, ShuffleDown, ShuffleIdx];
 const PERMUTATIONS: AnyOf = &[ShuffleXor, ShuffleUp, ShuffleDown, ShuffleIdx, Rotate];
 const BARRIER: AnyOf = &[Barrier];
-const SHARING: AnyOf = &[
+pub(super) const SHARING: AnyOf = &[
     WorkgroupAttribution,
     WorkgroupAlloc,
     WorkgroupGlobal,
