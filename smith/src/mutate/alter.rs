@@ -1,6 +1,6 @@
 //! Changes within one op.
 
-use warpdiff_ir::{Attr, Type};
+use warpdiff_ir::{Attr, Form, Module, Source, Type, parse_with, print};
 
 use super::Mutator;
 
@@ -54,10 +54,9 @@ impl Mutator<'_, '_> {
         Some(())
     }
 
-    fn reread(&self) -> Option<warpdiff_ir::Module> {
-        let text = warpdiff_ir::print(&self.module, warpdiff_ir::Form::Custom);
-        warpdiff_ir::parse_with(&warpdiff_ir::Source::new("mutant", text), &self.module.options)
-            .ok()
+    fn reread(&self) -> Option<Module> {
+        let text = print(&self.module, Form::Custom);
+        parse_with(&Source::new("mutant", text), &self.module.options).ok()
     }
 
     pub fn other_property(&mut self) -> Option<()> {

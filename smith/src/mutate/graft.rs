@@ -1,7 +1,7 @@
 //! New ops, which are written as text so that the parser supplies their properties.
 
 use rustc_hash::FxHashMap;
-use warpdiff_ir::{Op, Source, Value, Values, parse};
+use warpdiff_ir::{Op, Source, Type, Value, Values, parse};
 
 use super::Mutator;
 
@@ -65,10 +65,10 @@ impl Mutator<'_, '_> {
 
     /// The text of a constant of `value`'s type.
     pub fn constant_like(&mut self, value: Value) -> Option<String> {
-        use warpdiff_ir::Type;
         let ty = self.module.ty(value);
-        let number = match *ty.element() {
-            Type::Int { width: 1, .. } if ty == ty.element() => {
+        let scalar = if matches!(ty, Type::Vector { .. }) { ty.element() } else { ty };
+        let number = match *scalar {
+            Type::Int { width: 1, .. } if ty == scalar => {
                 return Some(self.choose.coin().to_string());
             }
             Type::Float(_) => {
@@ -83,7 +83,7 @@ impl Mutator<'_, '_> {
             }
             _ => return None,
         };
-        Some(if ty == ty.element() {
+        Some(if ty == scalar {
             format!("{number} : {ty}")
         } else {
             format!("dense<{number}> : {ty}")
