@@ -167,7 +167,7 @@ impl<'a> Printer<'a> {
             self.word(format_args!("<{}>", op.properties));
         }
         if !op.regions.is_empty() {
-            self.list(" (", &op.regions, |p, region| p.region(region, false, false));
+            self.list(" (", &op.regions, |p, region| p.blocks(region, Form::Generic, false, false));
         }
         if !op.attributes.is_empty() {
             self.word(&op.attributes);
@@ -178,10 +178,15 @@ impl<'a> Printer<'a> {
 
     /// `bound`: the op has named the first block's arguments. `implicit`: leave out the last op.
     fn region(&mut self, region: &Region, bound: bool, implicit: bool) {
+        self.blocks(region, self.form, bound, implicit);
+    }
+
+    /// `form` is that of the region's op, which may be generic among custom ones.
+    fn blocks(&mut self, region: &Region, form: Form, bound: bool, implicit: bool) {
         self.word("{");
         for (position, block) in region.blocks.iter().enumerate() {
             // Without its label, an empty block would read back as no block.
-            let would_vanish = block.ops.is_empty() && self.form == Form::Generic;
+            let would_vanish = block.ops.is_empty() && form == Form::Generic;
             if position > 0 || would_vanish || !(bound || block.args.is_empty()) {
                 self.newline(0);
                 self.glue(format_args!("^bb{position}"));

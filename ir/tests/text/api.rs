@@ -102,9 +102,20 @@ fn a_linear_layout_map_has_strides() {
 }
 
 #[test]
-fn an_unusual_type_of_the_attribution_count_survives_printing() {
-    crate::assert_round_trips(&parsed(
-        r#"gpu.module @m { "gpu.func"() <{function_type = () -> ()}> ({ gpu.return })
-           {sym_name = "k", workgroup_attributions = 0 : si32} : () -> () }"#,
-    ));
+fn an_unusual_attribution_count_survives_printing() {
+    for count in [", workgroup_attributions = 0 : si32", ""] {
+        crate::assert_round_trips(&parsed(&format!(
+            r#"gpu.module @m {{ "gpu.func"() <{{function_type = () -> ()}}> ({{ gpu.return }})
+               {{sym_name = "k"{count}}} : () -> () }}"#,
+        )));
+    }
+}
+
+#[test]
+fn an_empty_block_of_an_unregistered_op_survives_the_custom_form() {
+    let options =
+        warpdiff_ir::ParseOptions { allow_unregistered_dialects: true, ..Default::default() };
+    let source = warpdiff_ir::Source::new("a.mlir", r#""my.op"() ({ ^bb0: }) : () -> ()"#);
+    let module = warpdiff_ir::parse_with(&source, &options).unwrap();
+    assert!(warpdiff_ir::print(&module, warpdiff_ir::Form::Custom).contains("^bb0:"));
 }

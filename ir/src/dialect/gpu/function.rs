@@ -109,9 +109,9 @@ pub(super) fn parse_attributions<'a>(p: &mut Parser<'a>, draft: &mut Draft<'a>) 
     Ok(())
 }
 
-/// The custom form has no place for the count's type.
+/// The custom form always reads back with a count, of this type.
 pub(super) fn has_usual_count(op: &Op) -> bool {
-    !matches!(op.attr(WORKGROUP_COUNT), Some(Attr::Int { ty, .. }) if *ty != Type::int(64))
+    matches!(op.attr(WORKGROUP_COUNT), Some(Attr::Int { ty, .. }) if *ty == Type::int(64))
 }
 
 /// `first` arguments come before the attributions.
