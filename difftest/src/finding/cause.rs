@@ -36,7 +36,7 @@ impl Essential {
             let traits = if self.needs.is_empty() { Vec::new() } else { traits(case, op) };
             self.needs.iter().all(|one_of| one_of.iter().any(|word| traits.contains(word)))
         };
-        case.open_ops().into_iter().filter(|op| *op.name == self.op).filter(has_traits).collect()
+        case.ops().into_iter().filter(|op| *op.name == self.op).filter(has_traits).collect()
     }
 
     fn word(&self) -> String {

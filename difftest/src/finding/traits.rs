@@ -7,13 +7,13 @@ use warpdiff_ir::{Attr, FloatKind, Loc, Op, Type};
 
 use super::cause::Essential;
 use super::trial::{Answer, Trial};
+use crate::reduce::corners::{self, NARROW, NO_TRIPS, ODD_WIDTH};
 use crate::reduce::launches::{GEOMETRY, geometry_arguments};
-use crate::reduce::roles::{Role, holds_device_code, is_among, role};
+use crate::reduce::roles::{Role, holds_device_code, is_among, is_combiner, role};
 use crate::reduce::tree::{arguments, count_uses, group_start};
 use crate::reduce::{Case, Edit, data, edit, shapes, values};
 
 const VECTOR: &str = "vector";
-const ODD_WIDTH: &str = "odd-width";
 const REDUCTION: &str = "reduction";
 const INITIAL_VALUE: &str = "initial-value";
 const LOWER_BOUND: &str = "lower-bound";
@@ -23,6 +23,9 @@ const STEP: &str = "step";
 pub(super) const CONTROL_FLOW: &str = "control-flow";
 
 pub(super) fn essentials(case: &Case, trial: &mut Trial<'_>) -> Vec<Essential> {
+    if let Some(op) = guilty_combiner(case, trial) {
+        return vec![Essential { op: op.name.to_string(), ..Essential::default() }];
+    }
     let ops = case.open_ops();
     let on_device =
         |op: &Op| case.path(op.loc).is_some_and(|it| it.into_iter().any(holds_device_code));
@@ -49,6 +52,26 @@ pub(super) fn essentials(case: &Case, trial: &mut Trial<'_>) -> Vec<Essential> {
         all.push(Essential { op: CONTROL_FLOW.to_owned(), ..Essential::default() });
     }
     all
+}
+
+/// An op that combines a reduction's values, if other ops do so rightly: then the reduction around
+/// it is only where it happened to stand.
+fn guilty_combiner<'a>(case: &'a Case, trial: &mut Trial<'_>) -> Option<&'a Op> {
+    let combiners = case.ops().into_iter().filter(|op| is_combiner(op));
+    combiners.filter_map(|op| op.children().next()).find(|&&Op { loc, .. }| {
+        let with = |stem| case.edited(&[edit(move |case| combine_by(case, loc, stem))])?.print();
+        let others = with("add").zip(with("mul"));
+        others.is_some_and(|(sum, product)| trial.ask(&[&sum, &product]) == [Answer::Passes; 2])
+    })
+}
+
+/// Makes an op in a combiner an `add` or a `mul`.
+pub(super) fn combine_by(case: &mut Case, id: Loc, stem: &str) -> Option<()> {
+    let is_float = matches!(case.ty(*case.op(id)?.results.first()?).element(), Type::Float(_));
+    let op = case.op_mut(id)?;
+    op.name = format!("arith.{stem}{}", if is_float { 'f' } else { 'i' }).into();
+    op.properties = Default::default();
+    Some(())
 }
 
 /// A trait, and the edits that take it away: each with the trait that it gives instead, if any.
@@ -118,10 +141,20 @@ fn questions(case: &Case, op: &Op) -> Vec<Question> {
     if has_vectors(case, op) {
         ask(VECTOR.to_owned(), vec![(None, edit(shapes::scalarise))]);
     }
-    if let Some(Some(width)) = width(case, op).filter(|&it| is_odd(it)) {
-        let below = 1 << width.ilog2();
-        let change = |new| (None, edit(move |case| shapes::renumber(case, width, new)));
-        ask(ODD_WIDTH.to_owned(), vec![change(below), change(2 * below)]);
+    for corner in corners::of(case, op) {
+        let width = op.operands.get(2).and_then(|&it| case.integer(it)).filter(|&it| it > 0);
+        let changes = match (corner, width, corners::lanes(case, op)) {
+            (ODD_WIDTH, Some(width), _) => {
+                let (below, to) = (1 << width.ilog2(), |new| {
+                    edit(move |case| shapes::renumber(case, width, new))
+                });
+                vec![to(below), to(2 * below)]
+            }
+            (NARROW, _, Some(lanes)) => vec![edit(move |case| case.set_operand(id, 2, lanes))],
+            (NO_TRIPS, ..) => vec![edit(move |case| run_once(case, id))],
+            _ => continue,
+        };
+        ask(corner.to_owned(), changes.into_iter().map(|change| (None, change)).collect());
     }
     for word in [INITIAL_VALUE, LOWER_BOUND, STEP] {
         if !unusual_operands(case, op, word).is_empty() {
@@ -131,13 +164,13 @@ fn questions(case: &Case, op: &Op) -> Vec<Question> {
     all
 }
 
-/// Every trait that an op has, or may have where an operand is not constant.
+/// Every trait that an op has.
 pub(super) fn traits(case: &Case, op: &Op) -> Vec<String> {
     let mut words = geometry(case, op);
     words.extend(values::options(op));
     words.extend(reduces(op).then_some(REDUCTION));
     words.extend(has_vectors(case, op).then_some(VECTOR));
-    words.extend(width(case, op).is_some_and(is_odd).then_some(ODD_WIDTH));
+    words.extend(corners::of(case, op));
     let of_loop = [INITIAL_VALUE, LOWER_BOUND, STEP].into_iter();
     words.extend(of_loop.filter(|word| !unusual_operands(case, op, word).is_empty()));
     let modes = op.properties.iter().filter_map(|(name, _)| mode(op, name));
@@ -154,6 +187,9 @@ pub(super) fn make_usual(case: &mut Case, id: Loc, word: &str) -> Option<()> {
             case.replace_uses(argument, constant);
         }
         return Some(());
+    }
+    if word == NO_TRIPS {
+        return case.op(id)?.results.is_empty().then(|| case.remove(id).map(drop))?;
     }
     let operands = Some(unusual_operands(case, op, word)).filter(|it| !it.is_empty())?;
     operands.into_iter().try_for_each(|(at, usual)| case.set_operand(id, at, usual))
@@ -177,6 +213,11 @@ fn cases(op: &Op, property: &str) -> Vec<Attr> {
         other.keyword(property).is_some()
     });
     all
+}
+
+fn run_once(case: &mut Case, id: Loc) -> Option<()> {
+    let axes = case.op(id)?.segment(0).len().max(1);
+    (0..2 * axes).try_for_each(|at| case.set_operand(id, at, (at >= axes).into()))
 }
 
 fn is_mode(op: &Op, property: &str) -> bool {
@@ -230,16 +271,6 @@ fn siblings(ty: &Type) -> [Type; 4] {
 fn has_vectors(case: &Case, op: &Op) -> bool {
     let mut types = op.operands.iter().chain(&op.results).map(|&it| case.ty(it));
     op.dialect() != "vector" && types.any(|ty| matches!(ty, Type::Vector { .. }))
-}
-
-/// How many lanes take part in a shuffle, if that is constant.
-fn width(case: &Case, op: &Op) -> Option<Option<i64>> {
-    (&*op.name == "gpu.shuffle").then(|| case.integer(op.operands[2]))
-}
-
-/// Whether a width may be no power of two.
-fn is_odd(width: Option<i64>) -> bool {
-    width.is_none_or(|width| width > 0 && width.count_ones() != 1)
 }
 
 fn reduces(op: &Op) -> bool {

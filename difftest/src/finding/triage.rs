@@ -6,10 +6,10 @@
 use warpdiff_ir::{Loc, Module, Op};
 
 use super::cause::{Cause, Essential};
-use super::traits::make_usual;
+use super::traits::{combine_by, make_usual};
 use super::trial::{class_of, diff_each, is_defined};
 use crate::reduce::control::drop_what_follows;
-use crate::reduce::roles::{has_effect, is_launch};
+use crate::reduce::roles::{has_effect, is_combiner, is_launch};
 use crate::reduce::tree::is_function;
 use crate::reduce::values::harmless;
 use crate::reduce::{Case, Printed, edit};
@@ -116,7 +116,10 @@ fn neutralised(case: &Case, cause: &Cause, execution: &Execution) -> Option<(Cas
     attempts.find_map(|(remedy, (essential, ids))| {
         let (essential, ids) = (Essential::clone(essential), ids.clone());
         let case = case.edited(&[edit(move |case| {
-            ids.iter().try_for_each(|&id| match case.op(id) {
+            ids.iter().try_for_each(|&id| match case.path(id) {
+                Some(path) if path[1..].iter().any(|op| is_combiner(op)) => {
+                    combine_by(case, id, "add")
+                }
                 Some(_) => remedy(case, id, &essential),
                 None => Some(()),
             })

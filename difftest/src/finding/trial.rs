@@ -27,9 +27,8 @@ fn class(verdict: Verdict, finding: &Finding) -> Option<&'static str> {
         (Verdict::Crash, _) if finding.diagnostic.message.contains(" took more than ") => {
             Some("hang")
         }
-        (Verdict::Crash, kind) | (Verdict::Miscompile, kind @ ("data-race" | "poison")) => {
-            Some(kind)
-        }
+        (Verdict::Crash, kind)
+        | (Verdict::Miscompile, kind @ ("data-race" | "poison" | "launch")) => Some(kind),
         (Verdict::Miscompile, _) => Some("wrong-value"),
         _ => None,
     }
@@ -194,6 +193,7 @@ impl<'a> Trial<'a> {
     fn is_alike(&self, report: &Report, finding: &Finding) -> bool {
         report.verdict == self.verdict
             && class(report.verdict, finding) == Some(self.class())
+            && [self.finding.kind, "wrong-value"].contains(&finding.kind)
             && (self.verdict != Verdict::Crash || complaint(finding) == complaint(self.finding))
     }
 }

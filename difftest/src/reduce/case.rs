@@ -40,6 +40,7 @@ impl Case {
         let data = FxHashMap::default();
         let mut case = Self { module, data, execution, inputs, is_swept: false, last_id: 0 };
         case.name_new_ops();
+        super::shapes::name_constants(&mut case);
         case
     }
 

@@ -7,6 +7,7 @@
 mod calls;
 mod case;
 pub(crate) mod control;
+pub(crate) mod corners;
 pub(crate) mod data;
 mod host;
 pub(crate) mod launches;
@@ -70,10 +71,10 @@ pub(crate) const PROGRAM: &[Pass] = &[
     singly(launches::shrink),
     singly(values::to_other_values),
     singly(tables::observe),
-    singly(tables::feed),
     bulk(values::drop_options),
     singly(shapes::simplify_types),
     singly(values::simplify_operands),
+    singly(tables::feed),
     singly(shapes::shrink_buffers),
 ];
 
@@ -170,6 +171,12 @@ impl Search<'_> {
         let case = self.best().edited(edits)?;
         let size = Size::of(&case);
         (size < Size::of(self.best())).then_some(())?;
+        let (old, new) = (corners::all(self.best()), corners::all(&case));
+        // An op that an edit has copied is new, but its corner is not.
+        let is_known = |&(id, corner): &(_, &str)| {
+            old.iter().any(|it| it.1 == corner && (it.0 == id || self.best().op(id).is_none()))
+        };
+        new.iter().all(is_known).then_some(())?;
         let (printed, mut hasher) = (case.print()?, FxHasher::default());
         (&printed.module.source.text, format!("{:?}", printed.execution.args)).hash(&mut hasher);
         let fingerprint = hasher.finish();

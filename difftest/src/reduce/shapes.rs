@@ -1,9 +1,12 @@
 //! Edits that change a type or a number throughout a program.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 use warpdiff_ir::{Attr, FloatKind, MemRef, Op, Type, Value, Values};
 
 use super::launches::{BLOCK, GRID, keep_promises, launches, sizes};
-use super::tree::{blocks, literal_of};
+use super::tree::{blocks, constant_name, literal_of};
 use super::values::smaller;
 use super::{Case, Edit, data, edit};
 
@@ -113,18 +116,15 @@ pub(crate) fn renumber(case: &mut Case, old: i64, new: i64) -> Option<()> {
         Some(1) if old > 4 => Some(new - 1),
         _ => None,
     };
-    let mut changed = Vec::new();
     case.module.root.walk_mut(&mut |op| {
         let name = if literal_of(op).is_some() { "value" } else { "width" };
         if let Some(Attr::Int { value, ty }) = op.properties.get(name).cloned()
             && let Some(number) = renumbered(value as i64)
         {
             op.properties.set(name, Attr::int(number, ty));
-            changed.extend(op.results.first().filter(|_| name == "value"));
         }
     });
-    // A constant's name may spell its old value.
-    rebuild(case, |value, ty, name| (ty.clone(), name.filter(|_| !changed.contains(&value))));
+    name_constants(case);
     if new > old {
         change(case, &|ty| {
             let memref = ty.as_memref()?;
@@ -134,6 +134,15 @@ pub(crate) fn renumber(case: &mut Case, old: i64, new: i64) -> Option<()> {
     }
     keep_promises(case);
     Some(())
+}
+
+/// Names each integer constant for its value, since any other name would come to mislead.
+pub(super) fn name_constants(case: &mut Case) {
+    let name = |op: &Op| Some((*op.results.first()?, constant_name(literal_of(op)?)?));
+    let names: FxHashMap<_, _> = case.ops().into_iter().filter_map(name).collect();
+    rebuild(case, |value, ty, old| {
+        (ty.clone(), names.get(&value).map(|it| &**it).or(old).map(Into::into))
+    });
 }
 
 /// Removes the chosen ops whose result has come to have the type of their first operand.
@@ -156,11 +165,7 @@ type Change<'a> = &'a dyn Fn(&Type) -> Option<Type>;
 /// `None` if no value has a type that it changes.
 fn change(case: &mut Case, change: Change<'_>) -> Option<()> {
     types(case).iter().find(|ty| changed(ty, change) != **ty)?;
-    rebuild(case, |_, ty, name| {
-        let new = changed(ty, change);
-        let name = name.filter(|name| new == *ty || !name.ends_with(&ty.to_string()));
-        (new, name)
-    });
+    rebuild(case, |_, ty, name| (changed(ty, change), name.map(Into::into)));
     case.module.root.walk_mut(&mut |op| {
         for name in ["function_type", "type", "value", "initial_value"] {
             if let Some(attr) = op.properties.get(name).and_then(|it| changed_attr(it, change)) {
@@ -168,19 +173,20 @@ fn change(case: &mut Case, change: Change<'_>) -> Option<()> {
             }
         }
     });
+    name_constants(case);
     Some(())
 }
 
 /// Gives every value another type and name, but the same number.
 fn rebuild(
     case: &mut Case,
-    describe: impl for<'a> Fn(Value, &Type, Option<&'a str>) -> (Type, Option<&'a str>),
+    describe: impl Fn(Value, &Type, Option<&str>) -> (Type, Option<Arc<str>>),
 ) {
     let (old, mut numbers) = (std::mem::take(&mut case.module.values), Values::default());
     for _ in 0..old.count() {
         let value = numbers.add(Type::Index, None);
         let (ty, name) = describe(value, old.ty(value), old.name(value));
-        case.module.values.add(ty, name.map(Into::into));
+        case.module.values.add(ty, name);
     }
 }
 

@@ -46,7 +46,8 @@ fn observations(case: &Case, is_chosen: impl Fn(&Op) -> bool) -> Vec<Edit> {
 }
 
 pub(super) fn feed(case: &Case) -> Vec<Edit> {
-    let both_ways = computed(case).into_iter().flat_map(|(&Op { loc, .. }, value)| {
+    let costly = computed(case).into_iter().filter(|(op, _)| is_worth_a_table(case, op));
+    let both_ways = costly.flat_map(|(&Op { loc, .. }, value)| {
         [false, true].map(|is_widened| {
             replace(loc, value, move |case, ty| {
                 let mut recording = case.clone();
@@ -66,6 +67,21 @@ pub(super) fn feed(case: &Case) -> Vec<Edit> {
         })
     });
     both_ways.collect()
+}
+
+/// A little plumbing reads better than a table, and shrinks with the launch.
+fn is_worth_a_table(case: &Case, op: &Op) -> bool {
+    const MOST_GLUE: usize = 2;
+    let (mut open, mut glue) = (vec![op], 0);
+    while let Some(op) = open.pop() {
+        match role(&case.module, op) {
+            Role::Structure | Role::Access => continue,
+            Role::Glue if glue < MOST_GLUE => glue += 1,
+            _ => return true,
+        }
+        open.extend(op.operands.iter().filter_map(|&it| case.definition(it)));
+    }
+    false
 }
 
 /// Some targets have no buffers of `i1` or `index`.

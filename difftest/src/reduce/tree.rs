@@ -87,6 +87,15 @@ pub(crate) fn literal_of(op: &Op) -> Option<&Attr> {
     op.attr("value").filter(|_| op.name.ends_with(".constant"))
 }
 
+pub(super) fn constant_name(literal: &Attr) -> Option<String> {
+    match literal {
+        Attr::Int { value, ty: Type::Index } => Some(format!("c{value}")),
+        Attr::Int { value, ty: Type::Int { width: 1, .. } } => Some((*value != 0).to_string()),
+        Attr::Int { value, ty } => Some(format!("c{value}_{ty}")),
+        _ => None,
+    }
+}
+
 fn holder_mut(op: &mut Op, id: Loc) -> Option<(&mut Block, usize)> {
     blocks_mut(op).find_map(|block| match block.ops.iter().position(|op| op.loc == id) {
         Some(at) => Some((block, at)),
@@ -209,10 +218,7 @@ impl Case {
     }
 
     pub fn constant(&mut self, user: Loc, ty: &Type, value: Attr) -> Option<Value> {
-        let name = value.as_int().map(|number| match ty {
-            Type::Index => format!("c{number}"),
-            _ => format!("c{number}_{ty}"),
-        });
+        let name = constant_name(&value);
         let mut op = new_op("arith.constant", &[]);
         op.properties.set("value", value);
         self.leaf(user, op, ty, name.as_deref())
