@@ -234,11 +234,14 @@ struct Range {
 }
 
 fn mapping(shape: &Loop, processor: &str) -> String {
-    let axes = AXES[shape.first_axis..][..shape.trips.len()].iter().map(|axis| match shape.kind == Kind::Forall {
-        true => format!("#gpu.{processor}<{axis}>"),
-        false => format!(
-            "#gpu.loop_dim_map<processor = {processor}_{axis}, map = (d0) -> (d0), bound = (d0) -> (d0)>"
-        ),
+    let axes = AXES[shape.first_axis..][..shape.trips.len()].iter().map(|axis| {
+        match shape.kind == Kind::Forall {
+            true => format!("#gpu.{processor}<{axis}>"),
+            false => format!(
+                "#gpu.loop_dim_map<processor = {processor}_{axis}, map = (d0) -> (d0), \
+             bound = (d0) -> (d0)>"
+            ),
+        }
     });
     format!(" {{mapping = [{}]}}", list(axes))
 }

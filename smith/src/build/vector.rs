@@ -195,7 +195,8 @@ impl Builder<'_> {
         let (whole, result) = (share.shaped(&[share.count() * size]), self.fresh("share", share));
         let shared = self.fresh("from_first", I32);
         self.text.open(format_args!(
-            "{result}, {shared} = gpu.warp_execute_on_lane_0({lane})[{size}] args({value} : {share}) -> ({share}, i32)"
+            "{result}, {shared} = gpu.warp_execute_on_lane_0({lane})[{size}] \
+             args({value} : {share}) -> ({share}, i32)"
         ));
         // Its length follows from the subgroup size, and is no feature.
         let [gathered, doubled] =

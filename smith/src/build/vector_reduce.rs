@@ -21,7 +21,8 @@ impl Builder<'_> {
             self.vector_type(Some(if feature == VectorReduction { 1 } else { 2 }), |_| true)?;
         let combiner = self.combiner(ty);
         let (kind, axis) = (combiner.kind, self.choose.below(2) as usize);
-        let rest = ty.shaped(&[ty.shape()[ty.shape().len() - 1 - axis.min(ty.shape().len() - 1)]]);
+        // What is left of a matrix without that axis.
+        let rest = ty.shaped(ty.shape().get(1 - axis..2 - axis).unwrap_or_default());
         let (result, op) = match feature {
             VectorContract => return self.contraction(ty),
             VectorOuterProduct => {
@@ -36,7 +37,10 @@ impl Builder<'_> {
                 let (value, first) = (self.term(ty, combiner), self.term(rest, combiner));
                 let (all, last) = (self.fresh("scanned", ty), self.fresh("total", rest));
                 let how = format!("inclusive = {}, reduction_dim = {axis}", self.choose.coin());
-                self.line(format_args!("{all}, {last} = vector.scan <{kind}>, {value}, {first} {{{how}}} : {ty}, {rest}"));
+                self.line(format_args!(
+                    "{all}, {last} = vector.scan <{kind}>, {value}, {first} \
+                     {{{how}}} : {ty}, {rest}"
+                ));
                 self.deliver(all, combiner.is_exact);
                 self.deliver(last, combiner.is_exact);
                 return Some(());

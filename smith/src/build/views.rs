@@ -269,12 +269,14 @@ impl Builder<'_> {
         let [sizes, strides] =
             ["size", "stride"].map(|stem| list(self.fresh_each(stem, &vec![INDEX; rank])));
         self.line(format_args!(
-            "{base}, {offset}, {sizes}, {strides} = memref.extract_strided_metadata {source} : {ty} -> {base_type}, {}",
+            "{base}, {offset}, {sizes}, {strides} = memref.extract_strided_metadata {source} \
+             : {ty} -> {base_type}, {}",
             list(vec![INDEX; 1 + 2 * rank])
         ));
         (ty.layout, ty.hides_sizes) = (Layout::Dynamic, true);
         format!(
-            "memref.reinterpret_cast {base} to offset: [{offset}], sizes: [{sizes}], strides: [{strides}] : {base_type} to"
+            "memref.reinterpret_cast {base} to offset: [{offset}], sizes: [{sizes}], \
+             strides: [{strides}] : {base_type} to"
         )
     }
 
