@@ -56,7 +56,7 @@ pub fn reduce(flags: &ReduceFlags) -> Report {
         finding.reproducer = output.filter(|path| !files::is_stdio(path)).map(Into::into);
         report.findings = vec![finding];
         report.counts.clear();
-        report.notes.push(format!("the program is {}", extent(&dossier)));
+        report.notes.push(format!("this is the program, {}", extent(&dossier)));
         let extra = dossier.extra_flags();
         if !extra.is_empty() {
             let extra = shlex::try_join(extra.iter().map(String::as_str)).unwrap_or_default();

@@ -101,7 +101,12 @@ impl<'a> Patient<'a> {
 type Remedy = fn(&mut Case, Loc, &Essential) -> Option<()>;
 
 /// The gentlest first.
-const REMEDIES: [Remedy; 4] = [take_trait, bypass, excise, cut_short];
+const REMEDIES: [Remedy; 4] = [
+    take_trait,
+    |case, id, _| bypass(case, id),
+    |case, id, _| excise(case, id),
+    |case, id, _| cut_short(case, id),
+];
 
 /// Without one of the cause's ops, if the program has them all. It stays defined.
 fn neutralised(case: &Case, cause: &Cause, execution: &Execution) -> Option<(Case, Printed)> {
@@ -135,7 +140,7 @@ fn take_trait(case: &mut Case, id: Loc, essential: &Essential) -> Option<()> {
 }
 
 /// An operand in the place of each result keeps the values varied, for other bugs to show in.
-fn bypass(case: &mut Case, id: Loc, _: &Essential) -> Option<()> {
+fn bypass(case: &mut Case, id: Loc) -> Option<()> {
     let op = case.op(id).filter(|op| !op.results.is_empty())?.clone();
     for result in op.results {
         let ty = case.ty(result).clone();
@@ -147,7 +152,7 @@ fn bypass(case: &mut Case, id: Loc, _: &Essential) -> Option<()> {
 }
 
 /// Numbers become constants, and the users of any other result go too.
-fn excise(case: &mut Case, id: Loc, essential: &Essential) -> Option<()> {
+fn excise(case: &mut Case, id: Loc) -> Option<()> {
     for result in case.op(id).filter(|op| !op.is_terminator())?.results.clone() {
         let ty = case.ty(result).clone();
         match case.number(id, &ty, harmless(&ty)) {
@@ -155,7 +160,7 @@ fn excise(case: &mut Case, id: Loc, essential: &Essential) -> Option<()> {
             None => {
                 let uses = |op: &&Op| op.operands.contains(&result);
                 while let Some(user) = case.ops().into_iter().find(uses).map(|op| op.loc) {
-                    excise(case, user, essential)?;
+                    excise(case, user)?;
                 }
             }
         }
@@ -164,10 +169,10 @@ fn excise(case: &mut Case, id: Loc, essential: &Essential) -> Option<()> {
 }
 
 /// Ends the kernel where it gets to the op. What runs before a point cannot need what comes after.
-fn cut_short(case: &mut Case, id: Loc, essential: &Essential) -> Option<()> {
+fn cut_short(case: &mut Case, id: Loc) -> Option<()> {
     let path = case.path(id)?;
     let statement = path.windows(2).find(|pair| is_function(pair[1]) || is_launch(pair[1]))?[0];
     let (statement, has_effect) = (statement.loc, has_effect(&case.module, statement));
     drop_what_follows(case, statement)?;
-    excise(case, if has_effect { statement } else { id }, essential)
+    excise(case, if has_effect { statement } else { id })
 }

@@ -55,7 +55,7 @@ fn dead_ops(case: &Case) -> FxHashSet<warpdiff_ir::Loc> {
             None => is_unused(op, &uses) && !op.is_terminator() && !has_effect(&case.module, op),
         };
         if is_dead && dead.insert(op.loc) {
-            op.operands.iter().for_each(|it| drop(uses.entry(*it).and_modify(|count| *count -= 1)));
+            op.operands.iter().for_each(|&it| *uses.entry(it).or_insert(1) -= 1);
         }
     }
     dead
