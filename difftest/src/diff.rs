@@ -78,8 +78,14 @@ pub fn diff(
             return Err(problem);
         }
 
-        let compiled =
-            Rc::new(Compiled::new(source, &executable.entry, (subject, *device), tools, report)?);
+        let mut compiled =
+            Compiled::new(source, &executable.entry, (subject, *device), tools, report);
+        if let (Err(Problem::Found(_, crash)), Subject::Pipeline(pipeline), false) =
+            (&mut compiled, subject, is_quick)
+        {
+            crash.culprit = pipeline.blame_crash(&source.source.text);
+        }
+        let compiled = Rc::new(compiled?);
         let is_closed = !pattern.can_vary() && !executable.entry.is_kernel;
         let entry = Series::new(executable, compiled, pattern, &options, &first);
         let mut referee = Referee::new(report, tools, options.limits, *is_quick);

@@ -90,7 +90,9 @@ impl MlirOpt {
         let (mut stdin, stdout, stderr) =
             (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
         stdin.write_all(input).and_then(|()| stdin.rewind())?;
+        // Naming the functions of a stack trace takes far longer than the crash.
         let mut child = command
+            .env("LLVM_DISABLE_SYMBOLIZATION", "1")
             .stdin(stdin)
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?)

@@ -13,6 +13,14 @@ impl Op {
         }
     }
 
+    /// Each value that an enumerated property can have; none for any other property.
+    pub fn cases(&self, property: &str) -> Vec<Attr> {
+        let property = dialect::lookup(&self.name).and_then(|def| def.property(property));
+        let Some(Kind::Enum(cases)) = property.map(|it| it.kind) else { return Vec::new() };
+        let all = (0..cases.cases.split_ascii_whitespace().count()).map(|case| cases.attr(case));
+        all.filter(|attr| cases.spelling(attr).is_some()).collect()
+    }
+
     /// The numbers of an `array<iN>` attribute; none if there is no such attribute.
     pub fn ints(&self, attribute: &str) -> &[i64] {
         self.attr(attribute).and_then(Attr::as_ints).unwrap_or_default()

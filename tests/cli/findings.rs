@@ -72,3 +72,23 @@ fn a_known_cause_does_not_hide_another() {
     let Sorted::Unexplained(rest) = &sorted[1] else { panic!("the second fault is hidden") };
     assert!(rest.source.text.contains("minsi") && !rest.source.text.contains("maxsi"));
 }
+
+#[test]
+fn the_lit_test_matches_the_code_of_the_guilty_pass() {
+    let body = "
+        %own = memref.load %in[%thread] : !ints
+        %lane = gpu.subgroup_broadcast %own, first_active_lane : i32
+        scf.if %first {} else { memref.store %lane, %out[%thread] : !ints }";
+    let folder = Folder::with(kernel(1, 4, body));
+    folder.report("diff a.mlir --pipeline --control-flow-sink --out found").is("miscompile");
+    let test = read(folder.path("found/test.mlir"));
+    let run = test.lines().next().unwrap().strip_prefix("// RUN: ").unwrap();
+    let run = run.replace("mlir-opt", "mlir-opt-22").replace("FileCheck", "FileCheck-22");
+    let passes = |run: String| {
+        let mut shell = std::process::Command::new("sh");
+        shell.current_dir(folder.path("found")).args(["-c", &run.replace("%s", "test.mlir")]);
+        crate::support::Outcome::of(&mut shell).code == 0
+    };
+    assert!(passes(run.clone()), "{test}");
+    assert!(!passes(edited(&run, "--control-flow-sink", "")), "{test}");
+}

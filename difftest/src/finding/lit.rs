@@ -19,7 +19,7 @@ pub(super) struct Test {
 
 impl Test {
     pub fn of(reduced: &Confirmed, tools: &Tools) -> Option<Self> {
-        let stages: Vec<Vec<String>> = reduced.finding.culprit.as_ref().and(None)?;
+        let stages = reduced.finding.culprit.as_ref()?.stages.clone();
         if reduced.report.verdict == Verdict::Crash {
             return Some(Self { stages, checks: vec!["module".to_owned()] });
         }

@@ -121,7 +121,7 @@ fn questions(case: &Case, op: &Op) -> Vec<Question> {
             let (op, name, old) = (op.name.clone(), name.to_owned(), old.clone());
             (mode(&changed, &name), edit(move |case| set_mode(case, &op, &name, [&old, &new])))
         };
-        let others = cases(op, name).into_iter().filter(|it| it != old);
+        let others = op.cases(name).into_iter().filter(|it| it != old);
         ask(mode(op, name).unwrap_or_default(), others.map(change).collect());
     }
     for name in values::options(op).into_iter().map(str::to_owned) {
@@ -193,26 +193,6 @@ pub(super) fn make_usual(case: &mut Case, id: Loc, word: &str) -> Option<()> {
     }
     let operands = Some(unusual_operands(case, op, word)).filter(|it| !it.is_empty())?;
     operands.into_iter().try_for_each(|(at, usual)| case.set_operand(id, at, usual))
-}
-
-/// The values that an enumerated property can have.
-fn cases(op: &Op, property: &str) -> Vec<Attr> {
-    const KEYWORDS: &str = "x y z xor down up idx first_active_lane specific_lane add mul minui \
-        minsi minnumf maxui maxsi maxnumf and or minimumf maximumf";
-    let mut all: Vec<_> = match op.properties.get(property) {
-        Some(Attr::Int { ty, .. }) => (0..32).map(|case| Attr::int(case, ty.clone())).collect(),
-        Some(Attr::Dialect { name, .. }) => {
-            let words = KEYWORDS.split_ascii_whitespace();
-            words.map(|word| Attr::Dialect { name: name.clone(), body: word.into() }).collect()
-        }
-        _ => Vec::new(),
-    };
-    let mut other = Op::new(&op.name, op.loc);
-    all.retain(|case| {
-        other.properties.set(property, case.clone());
-        other.keyword(property).is_some()
-    });
-    all
 }
 
 fn run_once(case: &mut Case, id: Loc) -> Option<()> {

@@ -6,14 +6,19 @@ use crate::lowered::Artifact;
 /// Makes the whole module appear on stderr after every pass, also inside a packaged pipeline.
 const DUMPING: [&str; 3] =
     ["--mlir-disable-threading", "--mlir-print-ir-after-all", "--mlir-print-ir-module-scope"];
-const HEADING: &str = "// -----// IR Dump After ";
+const DUMPING_BEFORE: [&str; 3] =
+    ["--mlir-disable-threading", "--mlir-print-ir-before-all", "--mlir-print-ir-module-scope"];
+const HEADING: &str = "// -----// IR Dump ";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Culprit {
     /// As the command line spells it.
     pub pass: String,
     pub before: String,
+    /// Empty if the pass crashed.
     pub after: String,
+    /// The arguments of each process as it was run, up to the one with the pass.
+    pub stages: Vec<Vec<String>>,
     /// Passes just before it whose output could not be judged, any of which may be the guilty one.
     pub unjudged: Vec<String>,
 }
@@ -29,8 +34,10 @@ impl Pipeline {
         let (mut before, mut unjudged) =
             (String::from_utf8_lossy(&last).trim_end().to_owned(), Vec::new());
         let mut texts = Texts { last, ..Texts::default() };
+        let mut stages = Vec::new();
         for stage in &self.stages {
             let Some(args) = texts.enter(stage) else { continue };
+            stages.push(args.clone());
             let finished = self.run(&with(&args, &DUMPING), &texts.last).ok()?;
             let unserialised =
                 texts.unserialised.as_ref().and_then(|text| self.read("", text).ok());
@@ -48,6 +55,7 @@ impl Pipeline {
                             pass: pass.to_owned(),
                             before: before + "\n",
                             after: format!("{after}\n"),
+                            stages,
                             unjudged,
                         });
                     }
@@ -61,12 +69,30 @@ impl Pipeline {
         }
         None
     }
+
+    /// The pass that was the last to start when the compiler failed.
+    pub(crate) fn blame_crash(&self, text: &str) -> Option<Culprit> {
+        let (mut texts, mut stages) = (Texts { last: text.into(), ..Texts::default() }, Vec::new());
+        for stage in &self.stages {
+            let Some(args) = texts.enter(stage) else { continue };
+            let finished = self.run(&with(&args, &DUMPING_BEFORE), &texts.last).ok()?;
+            stages.push(args);
+            if !finished.succeeded() {
+                let (pass, before) = dumps(&finished.stderr).last()?;
+                let (after, unjudged) = Default::default();
+                let (pass, before) = (pass.to_owned(), format!("{before}\n"));
+                return Some(Culprit { pass, before, after, stages, unjudged });
+            }
+            texts.last = finished.stdout;
+        }
+        None
+    }
 }
 
-/// Each pass, with the module after it. What follows the module's end is some pass's own chatter.
+/// Each pass, with the module that is dumped for it. What follows the module's end is some pass's own chatter.
 fn dumps(stderr: &str) -> impl Iterator<Item = (&str, &str)> {
     stderr.split(HEADING).skip(1).filter_map(|dump| {
-        let (heading, rest) = dump.split_once('\n')?;
+        let (heading, rest) = dump.split_once(' ')?.1.split_once('\n')?;
         // `Class (flag) ('op' operation) //----- //`, where a class may have spaces and brackets.
         let title = heading.split(" ('").next()?.split(" //-").next()?;
         let flag = title.strip_suffix(')').and_then(|title| title.rsplit_once(" ("));
