@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use warpdiff_codegen::{Chip, Emit, OptLevel};
+use warpdiff_difftest::campaign::Shard;
 use warpdiff_interp::{Limits, Options, Position, TracedThread};
+use warpdiff_smith::Profile;
 
 /// For other processes, whose steps cannot be counted.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -36,6 +38,10 @@ pub enum Command {
     Diff(DiffFlags),
     /// Make a program that a compiler gets wrong as small as possible
     Reduce(ReduceFlags),
+    /// Test a compiler on generated programs, and reduce what goes wrong
+    Fuzz(FuzzFlags),
+    /// Merge the folders of campaigns, and write one HTML page
+    Report(ReportFlags),
     /// Parse, verify, rewrite and print MLIR
     Opt(OptFlags),
     /// Compile a program's kernels with the built-in code generator
@@ -56,10 +62,14 @@ impl Command {
             Self::Run(RunCommandFlags { run, .. })
             | Self::Diff(DiffFlags { run, .. })
             | Self::Reduce(ReduceFlags { run, .. }) => Some(&run.read),
-            Self::Opt(OptFlags { read, .. }) | Self::Compile(CompileFlags { read, .. }) => {
-                Some(read)
-            }
-            Self::Gen(_) | Self::Doctor | Self::CudaServer | Self::VulkanServer => None,
+            Self::Fuzz(FuzzFlags { read, .. })
+            | Self::Opt(OptFlags { read, .. })
+            | Self::Compile(CompileFlags { read, .. }) => Some(read),
+            Self::Gen(_)
+            | Self::Report(_)
+            | Self::Doctor
+            | Self::CudaServer
+            | Self::VulkanServer => None,
         }
     }
 }
@@ -182,6 +192,72 @@ pub struct ReduceFlags {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub run: RunFlags,
+}
+#[derive(Args)]
+pub struct FuzzFlags {
+    #[command(flatten)]
+    pub comparison: ComparisonFlags,
+    /// The campaign's folder; the same command resumes there
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Chooses the programs and their inputs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// End after this many programs, of all shards and earlier runs together
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub cases: Option<u64>,
+    /// End after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub time: Option<Duration>,
+    /// Restricts what is generated
+    #[arg(long, value_name = "NAME", default_value = "all")]
+    pub profile: Profile,
+    /// Also run and mutate the .mlir files in this folder
+    #[arg(long, value_name = "DIR")]
+    pub corpus: Option<PathBuf>,
+    /// Take only every Nth program; I counts from 0 or from 1
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<Shard>,
+    /// Lanes in a subgroup [default: the chip's, else 32]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Options::MAX_SUBGROUP_SIZE)))]
+    pub subgroup_size: Option<u32>,
+    /// Programs to test at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    #[command(flatten)]
+    pub read: ReadFlags,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+    #[command(flatten)]
+    pub gates: GateFlags,
+    /// End once this many causes are found that `--known` does not list
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..), help_heading = "Gates")]
+    pub max_findings: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct ReportFlags {
+    /// What `warpdiff fuzz --out` made
+    #[arg(value_name = "DIR", required = true)]
+    pub folders: Vec<PathBuf>,
+    /// Write the page here [default: report.html in the first folder]
+    #[arg(short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub gates: GateFlags,
+}
+
+#[derive(Args)]
+pub struct GateFlags {
+    /// A file of findings' keys, which then do not make it fail
+    #[arg(long, value_name = "FILE", help_heading = "Gates")]
+    pub known: Option<PathBuf>,
+    /// Add the keys of all findings to this file
+    #[arg(long, value_name = "FILE", help_heading = "Gates")]
+    pub write_known: Option<PathBuf>,
+    /// Exit with 3 if a smaller share of the programs was compared
+    #[arg(long, value_name = "PERCENT", default_value_t = 20.0, value_parser = percent, help_heading = "Gates")]
+    pub min_compared: f64,
 }
 
 /// What is tested, and how.
@@ -320,6 +396,25 @@ fn thread(text: &str) -> Result<TracedThread, String> {
     parsed
         .map(|(block, thread)| TracedThread { block, thread })
         .ok_or_else(|| "expected something like 2:17 or 0,1,0:3,4,0".to_owned())
+}
+
+fn shard(text: &str) -> Result<Shard, String> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| index.parse::<u64>().ok().zip(count.parse::<u64>().ok()));
+    match numbers {
+        Some((index, count @ 1..)) if index <= count => Ok(Shard { index: index % count, count }),
+        _ => {
+            Err("expected something like 2/8, with the first number at most the second".to_owned())
+        }
+    }
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number
+        .filter(|it| (0.0..=100.0).contains(it))
+        .ok_or_else(|| "expected a number from 0 to 100".to_owned())
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

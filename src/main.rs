@@ -30,8 +30,9 @@ fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let levels = cli.command.read_flags().map_or(0, |read| usize::from(read.max_nesting));
-    let worker = std::thread::Builder::new().stack_size(SMALLEST_STACK + levels * STACK_PER_LEVEL);
-    match worker.spawn(move || execute(&cli, &args)) {
+    let stack_bytes = SMALLEST_STACK + levels * STACK_PER_LEVEL;
+    let worker = std::thread::Builder::new().stack_size(stack_bytes);
+    match worker.spawn(move || execute(&cli, &args, stack_bytes)) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => {
             eprintln!(
@@ -42,12 +43,14 @@ fn main() -> ExitCode {
     }
 }
 
-fn execute(cli: &Cli, args: &[OsString]) -> ExitCode {
+fn execute(cli: &Cli, args: &[OsString], stack_bytes: usize) -> ExitCode {
     let mut context = render::Context::default();
     let report = match &cli.command {
         Command::Run(flags) => commands::run(flags),
         Command::Diff(flags) => commands::diff(flags, args, &mut context),
         Command::Reduce(flags) => commands::reduce(flags),
+        Command::Fuzz(flags) => return conclude(commands::fuzz(flags, stack_bytes), cli),
+        Command::Report(flags) => return conclude(commands::report(flags), cli),
         Command::Opt(flags) => commands::opt(flags),
         Command::Compile(flags) => commands::compile(flags),
         Command::Gen(flags) => commands::generate(flags),
@@ -55,15 +58,29 @@ fn execute(cli: &Cli, args: &[OsString]) -> ExitCode {
         Command::VulkanServer => warpdiff_device::vulkan::serve(),
         Command::CudaServer => warpdiff_device::cuda::serve(),
     };
+    present(&report, &context, cli)
+}
+
+fn present(report: &Report, context: &render::Context, cli: &Cli) -> ExitCode {
     let written = match cli.format {
-        Format::Json => render::json(&report, &context),
-        Format::Text => render::text(&report, &context),
+        Format::Json => render::json(report, context),
+        Format::Text => render::text(report, context),
     };
-    if written {
-        exit_code(report.verdict, matches!(cli.command, Command::Run(_)))
-    } else {
-        exit_code(Verdict::Invalid, false)
-    }
+    let verdict = if written { report.verdict } else { Verdict::Invalid };
+    exit_code(verdict, matches!(cli.command, Command::Run(_)))
+}
+
+/// Presents what campaigns have found.
+fn conclude(judged: Result<commands::Judged, Problem>, cli: &Cli) -> ExitCode {
+    let judged = match judged {
+        Ok(judged) => judged,
+        Err(problem) => return present(&Report::of(|_| Err(problem)), &Default::default(), cli),
+    };
+    let written = match cli.format {
+        Format::Json => render::campaign_json(&judged),
+        Format::Text => render::campaign_text(&judged),
+    };
+    exit_code(if written { judged.verdict } else { Verdict::Invalid }, false)
 }
 
 /// For `run`, undefined behaviour is the finding; elsewhere it prevents one.

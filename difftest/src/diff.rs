@@ -26,6 +26,22 @@ pub struct Comparison {
     pub is_quick: bool,
 }
 
+impl Comparison {
+    /// The `chosen` size, else the subject's, the source's or the device's.
+    pub fn subgroup_size(
+        &self,
+        chosen: Option<u32>,
+        source: Option<&Module>,
+        tools: &Tools,
+    ) -> Result<Option<u32>, Problem> {
+        let named = chosen.or(self.subject.subgroup_size()).or_else(|| subgroup_size_of(source?));
+        match self.device {
+            DeviceChoice::Vulkan => Ok(Some(tools.vulkan(named)?.adapter().subgroup_size)),
+            _ => Ok(named),
+        }
+    }
+}
+
 /// `diff` of each source, with a pipeline's compiler started once for them all.
 pub fn diff_all(
     sources: &[&Module],
@@ -49,7 +65,6 @@ pub fn diff(
 ) -> Report {
     let Comparison { subject, device, inputs, is_quick } = comparison;
     Report::of(|report| {
-        let mut subgroup_size = execution.subgroup_size.or(subject.subgroup_size());
         let narrow_index = matches!(subject, Subject::Pipeline(it) if it.narrows_index());
         let latitude = Latitude { vulkan_floats: *device == DeviceChoice::Vulkan, narrow_index };
         let kernels = if latitude == Latitude::default() {
@@ -57,10 +72,8 @@ pub fn diff(
         } else {
             Kernels::Loose(latitude)
         };
-        if *device == DeviceChoice::Vulkan {
-            let wanted = subgroup_size.or_else(|| subgroup_size_of(source));
-            subgroup_size = Some(tools.vulkan(wanted)?.adapter().subgroup_size);
-        }
+        let subgroup_size =
+            comparison.subgroup_size(execution.subgroup_size, Some(source), tools)?;
         let execution = &Execution { subgroup_size, ..execution.clone() };
         let options = Options { track_inexact: true, ..execution.options(source)? };
         report.subgroup_size = Some(options.subgroup_size);

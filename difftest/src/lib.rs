@@ -5,12 +5,14 @@
 
 mod array;
 mod binaries;
+pub mod campaign;
 mod chip;
 mod compare;
 mod device;
 mod diff;
 mod extract;
 mod finding;
+pub mod html;
 mod inputs;
 mod judge;
 mod load;

@@ -149,6 +149,12 @@ impl Finding {
 }
 
 impl Report {
+    /// Why there is no answer, or else what the first finding says.
+    pub fn message(&self) -> Option<&str> {
+        let found = || self.findings.first().map(|finding| &finding.diagnostic);
+        self.cause.as_ref().or_else(found).map(|it| it.message.as_str())
+    }
+
     /// The report that `work` fills in, with its problem as the verdict.
     pub fn of(work: impl FnOnce(&mut Self) -> Result<(), Problem>) -> Self {
         let mut report = Self::default();
@@ -192,7 +198,7 @@ impl Problem {
         Self::Found(verdict, Box::new(Finding::new(kind, Diagnostic::new(message, place))))
     }
 
-    pub(crate) fn message(&self) -> &str {
+    pub fn message(&self) -> &str {
         match self {
             Self::Found(_, finding) => &finding.diagnostic.message,
             Self::NoAnswer(_, cause) => &cause.message,

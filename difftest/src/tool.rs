@@ -85,6 +85,16 @@ impl MlirOpt {
         )))
     }
 
+    /// Its version, and a checksum of the program's file, which tells builds of one version apart.
+    pub fn fingerprint(&self) -> Result<String, Problem> {
+        let finished = self.run(&["--version"], b"", "a pipeline")?;
+        let text = String::from_utf8_lossy(&finished.stdout);
+        let version =
+            text.lines().find(|line| line.contains("version")).unwrap_or("no version").trim();
+        let bytes = which::which(&finished.name).ok().and_then(|path| std::fs::read(path).ok());
+        Ok(format!("{version}, checksum {:08x}", crc32fast::hash(&bytes.unwrap_or_default())))
+    }
+
     /// Output goes to files: a wrapper script's children could keep pipes open after it has ended.
     fn finish(&self, command: &mut Command, input: &[u8]) -> io::Result<Finished> {
         let (mut stdin, stdout, stderr) =

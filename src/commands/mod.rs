@@ -2,16 +2,20 @@
 
 mod diff;
 mod doctor;
+mod fuzz;
 mod generate;
 mod reduce;
+mod report;
 mod subject;
 
 use std::io::IsTerminal;
 
 pub use diff::diff;
 pub use doctor::{Check, doctor};
+pub use fuzz::{Judged, fuzz};
 pub use generate::generate;
 pub use reduce::reduce;
+pub use report::report;
 use warpdiff_codegen::{Emit, Worker, kernel_symbols, outline_kernels};
 use warpdiff_difftest::{Execution, Problem, Report, Verdict};
 use warpdiff_interp::Limits;

@@ -6,7 +6,7 @@ use warpdiff_interp::Contents;
 
 use super::{Context, write_stdout};
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 pub fn json(report: &Report, context: &Context) -> bool {
     let mut counts: Map<_, _> = report

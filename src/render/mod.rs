@@ -1,11 +1,15 @@
 //! A report as text or as JSON.
 
+mod campaign;
 mod json;
+mod progress;
 mod text;
 
 use std::io::{ErrorKind, Write};
 
+pub use campaign::{campaign_json, campaign_text};
 pub use json::json;
+pub use progress::ProgressLine;
 pub use text::text;
 use warpdiff_difftest::Finding;
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod arrays;
 mod bad_input;
+mod campaigns;
 mod cases;
 mod comparison;
 #[cfg(feature = "llvm")]
@@ -25,6 +26,7 @@ mod parallel_loops;
 mod pipeline;
 mod raw_buffers;
 mod reduce;
+mod report;
 mod rocdl;
 mod sparse;
 mod spirv;

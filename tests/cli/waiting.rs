@@ -157,3 +157,17 @@ fn a_group_orders_what_was_added_to_it() {
     report(&edited(body, "group %c3", "group %c2")).of_kind("out-of-bounds");
     report(&edited(body, "group %c3", "group %c4")).is("unsupported").saying("3 of its 4");
 }
+
+#[test]
+fn lanes_whose_atomics_change_nothing_are_not_overtaken_at_a_barrier() {
+    let body = "
+        %old = memref.generic_atomic_rmw %out[%c0] : !ints {
+        ^bb0(%now: i32):
+          %is_one = arith.cmpi eq, %now, %i1 : i32
+          %same = arith.select %is_one, %i1, %now : i32
+          memref.atomic_yield %same : i32
+        }
+        gpu.barrier";
+    let folder = Folder::with(function("%out: !ints", &launch(1, 64, body)));
+    folder.report("diff a.mlir --against a.mlir").is("ok");
+}

@@ -170,6 +170,6 @@ impl Part {
 }
 
 /// A seed for each `number`, unlike those of its neighbours.
-fn mix(seed: u64, number: u64) -> u64 {
+pub(crate) fn mix(seed: u64, number: u64) -> u64 {
     Rng::with_seed(Rng::with_seed(seed).u64(..) ^ number).u64(..)
 }

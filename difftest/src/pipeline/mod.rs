@@ -99,8 +99,11 @@ impl Pipeline {
 
     /// The text that all stages make of a source, as a source of its own.
     pub fn prepare(&self, source: &Source) -> Result<Arc<Source>, Problem> {
-        let texts = self.output(source.text.as_bytes())?;
-        Ok(Source::decode(format!("{} prepared", source.name), texts.last)?)
+        let output = match self.prefetched.get(source.text.as_str()).cloned().transpose()? {
+            Some(known) => known.map_or_else(|| source.text.clone().into(), |texts| texts.last),
+            None => self.output(source.text.as_bytes())?.last,
+        };
+        Ok(Source::decode(format!("{} prepared", source.name), output)?)
     }
 
     /// `None` if the pipeline changes nothing.

@@ -35,6 +35,8 @@ pub(super) struct Polling {
     polled: bool,
     /// Such trips since an atomic last changed memory.
     idle_trips: u32,
+    /// The same, but not restarted when other blocks run, nor once it has shown a true spin loop.
+    trips_waited: u32,
 }
 
 impl Polling {
@@ -42,6 +44,14 @@ impl Polling {
     const TRIPS_BEFORE_BLOCKS_SWITCH: u32 = 64;
     /// The first switch of blocks makes the whole run slow, so it takes more evidence.
     const TRIPS_BEFORE_FIRST_SWITCH: u32 = 4096;
+
+    /// More than the lanes of a block need to take one turn each.
+    const TRIPS_BEFORE_OVERTAKING: u32 = 2048;
+
+    /// Until then, a loop that polls may just be a short one whose atomics change nothing.
+    fn has_truly_spun(&self) -> bool {
+        self.trips_waited >= Self::TRIPS_BEFORE_OVERTAKING
+    }
 
     /// Whether to let other blocks run. If so, the count starts again.
     #[inline]
@@ -62,6 +72,7 @@ impl Machine<'_> {
         let mut state = State::Ready;
         if next <= self.block && std::mem::take(&mut self.polling.polled) {
             self.polling.idle_trips += 1;
+            self.polling.trips_waited = self.polling.trips_waited.saturating_add(1);
             if self.polling.idle_trips.is_multiple_of(Polling::TRIPS_BEFORE_STRANDS_SWITCH) {
                 state = State::Spinning;
             }
@@ -110,7 +121,8 @@ impl Machine<'_> {
         self.polling.polled |= may_decide;
         if changed_memory {
             world.last_progress = world.steps;
-            self.polling = Polling::default();
+            let trips_waited = if self.polling.has_truly_spun() { u32::MAX } else { 0 };
+            self.polling = Polling { trips_waited, ..Polling::default() };
             self.wake_spinning();
         }
     }
@@ -163,7 +175,7 @@ impl Machine<'_> {
             let is_behind = |other: &Strand| {
                 other.state == State::Spinning && self.order(other, strand).is_lt()
             };
-            !world.settings.is_compiled()
+            !(world.settings.is_compiled() && self.polling.has_truly_spun())
                 && self.function_of(strand.frame).blocks[strand.block.0].convergent
                 && self.strands.iter().any(is_behind)
         };

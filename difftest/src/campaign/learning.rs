@@ -1,0 +1,197 @@
+//! Finds out which features a subject refuses, and which make it change anything.
+//!
+//! It depends on the subject and the profile alone, so all shards learn the same. A feature is only
+//! switched off when programs with little else are all declined.
+
+use serde::{Deserialize, Serialize};
+use warpdiff_smith::{Config, Feature, Features};
+
+use super::cases::Case;
+use super::tally::gist;
+use crate::{Problem, Report, Verdict};
+
+const PROBES: u64 = 4;
+const SAMPLE: u64 = 192;
+const MOST_ROUNDS: u64 = 4;
+/// Learning ends when no more than one program in this many is declined.
+const PROGRAMS_PER_DECLINED: usize = 20;
+/// A form is given up if this many of its programs went through unchanged, and none was changed.
+const ENOUGH_UNCHANGED: usize = 12;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Lessons {
+    pub switched_off: Vec<SwitchedOff>,
+    pub favoured: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SwitchedOff {
+    pub feature: String,
+    pub reason: String,
+}
+
+/// What the subject did with a program.
+pub(super) struct Answer {
+    features: Features,
+    verdict: Verdict,
+    message: String,
+    level: Option<&'static str>,
+}
+
+impl Answer {
+    pub fn of(case: &Case, report: &Report) -> Self {
+        let message = report.message().unwrap_or_default().to_owned();
+        Self { features: case.features, verdict: report.verdict, message, level: report.level }
+    }
+
+    fn is_declined(&self) -> bool {
+        matches!(self.verdict, Verdict::Refused | Verdict::Unsupported | Verdict::Invalid)
+    }
+
+    fn is_unchanged(&self) -> bool {
+        self.verdict == Verdict::Unchanged
+    }
+
+    fn is_taken(&self) -> bool {
+        matches!(self.verdict, Verdict::Ok | Verdict::Miscompile | Verdict::Crash)
+    }
+}
+
+/// Gives `None` if the campaign was stopped meanwhile.
+pub(super) type Ask<'a> = dyn Fn(Vec<Case>) -> Option<Vec<Answer>> + 'a;
+
+fn named<'a>(names: impl Iterator<Item = &'a String>) -> impl Iterator<Item = Feature> {
+    names.filter_map(|name| name.parse().ok())
+}
+
+impl Lessons {
+    /// `None` if no form is left.
+    pub fn restrict(&self, config: &Config) -> Option<Config> {
+        let off: Features = named(self.switched_off.iter().map(|it| &it.feature)).collect();
+        let allowed: Features = config.allowed.iter().filter(|&it| !off.contains(it)).collect();
+        allowed.iter().any(Feature::is_form).then(|| Config { allowed, ..config.clone() })
+    }
+
+    pub fn favoured(&self) -> Features {
+        named(self.favoured.iter()).collect()
+    }
+
+    pub fn learn(config: &Config, ask: &Ask<'_>) -> Result<Option<Self>, Problem> {
+        let mut lessons = Self::default();
+        let forms: Vec<_> = config.allowed.iter().filter(|it| it.is_form()).collect();
+        let Some(answers) = lessons.probe(&forms, config, ask) else { return Ok(None) };
+        if let Some(first) =
+            answers.first().filter(|_| answers.iter().all(|it| it.verdict == Verdict::Invalid))
+        {
+            return Err(Problem::invalid(&first.message));
+        }
+        Ok(lessons.sample(config, ask).map(|()| lessons))
+    }
+
+    fn sample(&mut self, whole: &Config, ask: &Ask<'_>) -> Option<()> {
+        let (mut cleared, mut seen) = (Vec::new(), Vec::new());
+        for round in 0..MOST_ROUNDS {
+            let Some(config) = self.restrict(whole) else { break };
+            let draw = |number: u64| {
+                Case::generated(
+                    String::new(),
+                    warpdiff_smith::from_seed(!(round * SAMPLE + number), &config),
+                )
+            };
+            let answers = ask((0..SAMPLE).map(draw).collect())?;
+            let declined = answers.iter().filter(|it| it.is_declined()).count();
+            seen.extend(answers);
+
+            let known = self.switched_off.len();
+            self.give_up_idle_forms(&config, &seen);
+            let Some(config) = self.restrict(whole) else { break };
+            seen.retain(|answer| answer.features.iter().all(|it| config.allowed.contains(it)));
+            if declined * PROGRAMS_PER_DECLINED > SAMPLE as usize {
+                let is_suspect = |feature: &Feature| {
+                    let [taken, declined] = [Answer::is_taken, Answer::is_declined]
+                        .map(|test| count(&seen, *feature, test));
+                    !feature.is_form() && !cleared.contains(feature) && declined > taken
+                };
+                let suspects: Vec<_> = config.allowed.iter().filter(is_suspect).collect();
+                self.probe(&suspects, &config, ask)?;
+                cleared.extend(suspects);
+            }
+            if self.switched_off.len() == known {
+                break;
+            }
+        }
+        if let Some(config) = self.restrict(whole) {
+            seen.retain(|answer| answer.features.iter().all(|it| config.allowed.contains(it)));
+            self.favoured = triggers(&config, &seen).map(|it| it.name().to_owned()).collect();
+        }
+        Some(())
+    }
+
+    /// Switches off each of the features whose probes are declined, and none taken.
+    fn probe(
+        &mut self,
+        features: &[Feature],
+        config: &Config,
+        ask: &Ask<'_>,
+    ) -> Option<Vec<Answer>> {
+        let probes = features
+            .iter()
+            .flat_map(|&it| (0..PROBES).map(move |seed| warpdiff_smith::probe(it, seed, config)));
+        let answers = ask(probes.map(|program| Case::generated(String::new(), program)).collect())?;
+        for (feature, own) in features.iter().zip(answers.chunks(PROBES as usize)) {
+            if own.iter().all(Answer::is_declined) {
+                self.switch_off(*feature, gist(&own[0].message));
+            } else if let Some(level) = foreign_level(*feature, own) {
+                let reason =
+                    format!("its memory spaces are SPIR-V's, and the subject makes `{level}`");
+                self.switch_off(*feature, reason);
+            }
+        }
+        Some(answers)
+    }
+
+    fn give_up_idle_forms(&mut self, config: &Config, seen: &[Answer]) {
+        if !seen.iter().any(Answer::is_taken) {
+            return;
+        }
+        for form in config.allowed.iter().filter(|it| it.is_form()) {
+            let is_idle = count(seen, form, Answer::is_unchanged) >= ENOUGH_UNCHANGED
+                && count(seen, form, |it| !it.is_unchanged()) == 0;
+            if is_idle {
+                self.switch_off(
+                    form,
+                    "the pipeline changes nothing in programs of this form".to_owned(),
+                );
+            }
+        }
+    }
+
+    fn switch_off(&mut self, feature: Feature, reason: String) {
+        self.switched_off.push(SwitchedOff { feature: feature.name().to_owned(), reason });
+    }
+}
+
+/// The level at which a form for SPIR-V came out, if that is another target's.
+fn foreign_level(form: Feature, answers: &[Answer]) -> Option<&'static str> {
+    let is_for_spirv = matches!(form, Feature::SpirvShader | Feature::SpirvKernel);
+    let mut levels = answers.iter().filter_map(|answer| answer.level);
+    levels.find(|level| is_for_spirv && !["spirv", "mlir"].contains(level))
+}
+
+fn count(answers: &[Answer], feature: Feature, test: fn(&Answer) -> bool) -> usize {
+    answers.iter().filter(|answer| answer.features.contains(feature) && test(answer)).count()
+}
+
+/// Where most programs go through unchanged, the features with which twice as many are changed.
+fn triggers(config: &Config, seen: &[Answer]) -> impl Iterator<Item = Feature> {
+    let [taken, unchanged] = [Answer::is_taken, Answer::is_unchanged]
+        .map(|test| seen.iter().filter(|it| test(it)).count());
+    config.allowed.iter().filter(move |&feature| {
+        let [own_taken, own_unchanged] =
+            [Answer::is_taken, Answer::is_unchanged].map(|test| count(seen, feature, test));
+        unchanged > taken
+            && own_taken >= 2
+            && own_taken * (taken + unchanged) >= 2 * taken * (own_taken + own_unchanged)
+    })
+}

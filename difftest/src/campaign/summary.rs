@@ -1,0 +1,142 @@
+//! What one campaign or several have found, and whether that passes.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::folder::{Identity, Shard, State, Venue, saved_findings, trouble, unreduced_path};
+use super::known::Known;
+use super::learning::SwitchedOff;
+use super::tally::Tally;
+use crate::{Problem, Saved, Verdict};
+
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    pub parts: Vec<Part>,
+    pub tally: Tally,
+    /// The most often hit first.
+    pub groups: Vec<Group>,
+    /// Failing programs that there was no time to reduce.
+    pub unreduced: Vec<PathBuf>,
+}
+
+/// One folder.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub folder: PathBuf,
+    pub identity: Identity,
+    pub shard: Shard,
+    pub venue: Venue,
+    pub switched_off: Vec<SwitchedOff>,
+    /// The features that the campaign favours, since its subject changes little else.
+    pub favoured: Vec<String>,
+    pub cases: u64,
+    pub seconds: f64,
+}
+
+/// The findings with one key.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// That of the smallest.
+    pub folder: PathBuf,
+    pub finding: Saved,
+    pub hits: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Gates {
+    pub known: Known,
+    /// In percent of the cases.
+    pub least_compared: f64,
+}
+
+impl Summary {
+    pub fn of(folders: &[impl AsRef<Path>]) -> Result<Self, Problem> {
+        let (mut summary, mut groups) = (Self::default(), BTreeMap::<String, Group>::new());
+        for folder in folders.iter().map(AsRef::as_ref) {
+            let state = State::read(folder)?;
+            let repeats =
+                |part: &&Part| part.identity == state.identity && overlap(part.shard, state.shard);
+            if let Some(part) = summary.parts.iter().find(repeats) {
+                let cause = format!("{} has some of the same cases", part.folder.display());
+                return Err(trouble("merge", folder, cause));
+            }
+            for (folder, finding) in saved_findings(folder)? {
+                if groups
+                    .get(&finding.key)
+                    .is_none_or(|kept| finding.device_ops < kept.finding.device_ops)
+                {
+                    groups.insert(finding.key.clone(), Group { folder, finding, hits: 0 });
+                }
+            }
+            summary.tally.add(&state.tally);
+            summary
+                .unreduced
+                .extend(state.unreduced.keys().map(|&case| unreduced_path(folder, case)));
+            let State { identity, shard, venue, lessons, seconds, tally, .. } = state;
+            let (lessons, cases) = (lessons.unwrap_or_default(), tally.cases());
+            let (folder, switched_off, favoured) =
+                (folder.to_owned(), lessons.switched_off, lessons.favoured);
+            summary.parts.push(Part {
+                folder,
+                identity,
+                shard,
+                venue,
+                switched_off,
+                favoured,
+                cases,
+                seconds,
+            });
+        }
+        // A kill may come between saving a finding and counting it.
+        let counted = |(key, group)| Group {
+            hits: summary.tally.hits.get(&key).map_or(1, |&hits| hits),
+            ..group
+        };
+        summary.groups = groups.into_iter().map(counted).collect();
+        summary.groups.sort_by_key(|group| std::cmp::Reverse(group.hits));
+        Ok(summary)
+    }
+
+    /// With the reason, unless the findings speak for themselves.
+    pub fn verdict(&self, gates: &Gates) -> (Verdict, Option<String>) {
+        let new: Vec<_> =
+            self.groups.iter().filter(|it| !gates.known.lists(&it.finding.key)).collect();
+        if new.iter().any(|group| group.finding.verdict != Verdict::Crash.name()) {
+            return (Verdict::Miscompile, None);
+        }
+        if !new.is_empty() {
+            return (Verdict::Crash, None);
+        }
+        if let Some(first) = self.unreduced.first() {
+            let (count, first) = (self.unreduced.len(), first.display());
+            let has_miscompiled = self.tally.counts.contains_key(Verdict::Miscompile.name());
+            let reason = format!(
+                "{count} failing programs, such as {first}, have no known cause yet; resume the campaign to reduce them"
+            );
+            return (
+                if has_miscompiled { Verdict::Miscompile } else { Verdict::Crash },
+                Some(reason),
+            );
+        }
+        let (compared, cases) = (self.tally.compared(), self.tally.cases());
+        if compared != 0 && 100.0 * compared as f64 >= gates.least_compared * cases as f64 {
+            return (Verdict::Ok, None);
+        }
+        let usual = self.tally.reasons.iter().max_by_key(|(_, count)| **count);
+        let usual = usual.map_or(String::new(), |(reason, _)| format!("; most often, {reason}"));
+        let least = gates.least_compared;
+        let reason = format!(
+            "only {compared} of {cases} programs were compared, and `--min-compared` asks for {least}%{usual}"
+        );
+        (Verdict::Inconclusive, Some(reason))
+    }
+}
+
+/// Whether some case belongs to both.
+fn overlap(a: Shard, b: Shard) -> bool {
+    let (mut divisor, mut rest) = (a.count, b.count);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    a.index.abs_diff(b.index).is_multiple_of(divisor)
+}
