@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
+use warpdiff_ir::{Form, Source};
 use warpdiff_smith::{Config, Program, from_seed};
 
 use crate::support::{Folder, Outcome};
@@ -20,7 +21,12 @@ fn programs(default_count: u64) -> impl Iterator<Item = (u64, u32, Program)> {
 
 #[test]
 fn programs_verify_under_mlir_opt() {
-    let texts: Vec<_> = programs(600).map(|(_, _, program)| program.text).collect();
+    // The reducer hands the compiler what our printer makes of them.
+    let and_reprinted = |(_, _, Program { text, .. })| {
+        let module = warpdiff_ir::parse(&Source::new("a.mlir", text.clone())).unwrap();
+        [text, warpdiff_ir::print(&module, Form::Custom)]
+    };
+    let texts: Vec<_> = programs(600).flat_map(and_reprinted).collect();
     let folder = Folder::with(texts.join("// -----\n"));
     let mut mlir_opt = Command::new("mlir-opt-22");
     mlir_opt

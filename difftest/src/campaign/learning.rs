@@ -8,15 +8,15 @@ use warpdiff_smith::{Config, Feature, Features};
 
 use super::cases::Case;
 use super::tally::gist;
-use crate::{Problem, Report, Verdict};
+use crate::{Problem, Report, Subject, Verdict};
 
 const PROBES: u64 = 4;
 const SAMPLE: u64 = 192;
 const MOST_ROUNDS: u64 = 4;
-/// Learning ends when no more than one program in this many is declined.
-const PROGRAMS_PER_DECLINED: usize = 20;
 /// A form is given up if this many of its programs went through unchanged, and none was changed.
 const ENOUGH_UNCHANGED: usize = 12;
+/// How many standard deviations above chance a feature must be to be favoured.
+const DEVIATIONS: f64 = 3.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,9 +40,11 @@ pub(super) struct Answer {
 }
 
 impl Answer {
-    pub fn of(case: &Case, report: &Report) -> Self {
+    pub fn of(case: &Case, report: &Report, subject: &Subject) -> Self {
+        // The built-in code generator knows every target's memory spaces.
+        let level = report.level.filter(|_| matches!(subject, Subject::Pipeline(_)));
         let message = report.message().unwrap_or_default().to_owned();
-        Self { features: case.features, verdict: report.verdict, message, level: report.level }
+        Self { features: case.features, verdict: report.verdict, message, level }
     }
 
     fn is_declined(&self) -> bool {
@@ -100,23 +102,20 @@ impl Lessons {
                 )
             };
             let answers = ask((0..SAMPLE).map(draw).collect())?;
-            let declined = answers.iter().filter(|it| it.is_declined()).count();
             seen.extend(answers);
 
             let known = self.switched_off.len();
             self.give_up_idle_forms(&config, &seen);
             let Some(config) = self.restrict(whole) else { break };
             seen.retain(|answer| answer.features.iter().all(|it| config.allowed.contains(it)));
-            if declined * PROGRAMS_PER_DECLINED > SAMPLE as usize {
-                let is_suspect = |feature: &Feature| {
-                    let [taken, declined] = [Answer::is_taken, Answer::is_declined]
-                        .map(|test| count(&seen, *feature, test));
-                    !feature.is_form() && !cleared.contains(feature) && declined > taken
-                };
-                let suspects: Vec<_> = config.allowed.iter().filter(is_suspect).collect();
-                self.probe(&suspects, &config, ask)?;
-                cleared.extend(suspects);
-            }
+            let is_suspect = |feature: &Feature| {
+                let [taken, declined] = [Answer::is_taken, Answer::is_declined]
+                    .map(|test| count(&seen, *feature, test));
+                !feature.is_form() && !cleared.contains(feature) && declined > taken
+            };
+            let suspects: Vec<_> = config.allowed.iter().filter(is_suspect).collect();
+            self.probe(&suspects, &config, ask)?;
+            cleared.extend(suspects);
             if self.switched_off.len() == known {
                 break;
             }
@@ -183,15 +182,19 @@ fn count(answers: &[Answer], feature: Feature, test: fn(&Answer) -> bool) -> usi
     answers.iter().filter(|answer| answer.features.contains(feature) && test(answer)).count()
 }
 
-/// Where most programs go through unchanged, the features with which twice as many are changed.
+/// Where most programs go through unchanged, the features with which twice as many are changed,
+/// beyond what chance explains among so many features.
 fn triggers(config: &Config, seen: &[Answer]) -> impl Iterator<Item = Feature> {
     let [taken, unchanged] = [Answer::is_taken, Answer::is_unchanged]
         .map(|test| seen.iter().filter(|it| test(it)).count());
     config.allowed.iter().filter(move |&feature| {
         let [own_taken, own_unchanged] =
             [Answer::is_taken, Answer::is_unchanged].map(|test| count(seen, feature, test));
+        let share = taken as f64 / (taken + unchanged) as f64;
+        let by_chance = share * (own_taken + own_unchanged) as f64;
         unchanged > taken
             && own_taken >= 2
+            && own_taken as f64 >= by_chance + DEVIATIONS * (by_chance * (1.0 - share)).sqrt()
             && own_taken * (taken + unchanged) >= 2 * taken * (own_taken + own_unchanged)
     })
 }

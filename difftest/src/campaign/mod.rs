@@ -142,7 +142,11 @@ fn asking<'a>(
             {
                 let tested = batch.iter().zip(bench.test(batch));
                 answers.get_or_init(|| {
-                    tested.map(|(case, (_, report))| Answer::of(case, &report)).collect::<Vec<_>>()
+                    tested
+                        .map(|(case, (_, report))| {
+                            Answer::of(case, &report, &plan.comparison.subject)
+                        })
+                        .collect::<Vec<_>>()
                 });
                 show(Progress::Learning {
                     programs: programs.fetch_add(batch.len(), Ordering::Relaxed) + batch.len(),

@@ -201,7 +201,7 @@ impl<'a> Trial<'a> {
 fn cost(report: &Report) -> usize {
     match report.findings.first() {
         Some(_) if class_of(report) == Some("hang") => COST_OF_HANG,
-        Some(_) if report.verdict == Verdict::Crash => COST_OF_CRASH,
+        Some(_) if class_of(report) == Some("crash") => COST_OF_CRASH,
         Some(finding) if finding.kind == "no-termination" => COST_OF_ENDLESS_CODE,
         _ => 1,
     }
@@ -211,7 +211,7 @@ impl Predicate for Trial<'_> {
     /// A crash takes its whole batch with it, and the code generator needs none.
     fn width(&self) -> usize {
         let is_piped = matches!(self.comparison.subject, Subject::Pipeline(_));
-        if is_piped && self.verdict != Verdict::Crash { BATCH } else { 1 }
+        if is_piped && !matches!(self.class(), "crash" | "hang") { BATCH } else { 1 }
     }
 
     fn holds(&mut self, candidates: &[&Printed]) -> Option<Vec<bool>> {

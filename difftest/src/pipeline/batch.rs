@@ -1,19 +1,21 @@
 //! Many programs through one process for each stage, since starting the compiler takes longer than
 //! compiling a small program.
 //!
-//! Only a result or a refusal is taken from a batch. A program that does anything else is left for
-//! a run by itself.
+//! A program that crashes or hangs the compiler is left for a run by itself.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Pipeline, Texts, refusal, with};
+use super::{Pipeline, Texts, invalid_ir, is_plainly_lowered, refusal, with};
 use crate::report::{Problem, Verdict};
 
 const MARKER: &str = "// -----";
-const SPLITTING: [&str; 2] = ["--split-input-file", "--mlir-disable-threading"];
+const SPLITTING: [&str; 3] =
+    ["--split-input-file", "--mlir-disable-threading", "--dump-pass-pipeline"];
+/// That last flag puts this on stderr before each program, where it outlives a crash.
+const START_OF_PROGRAM: &str = "Pass Manager with ";
 
 /// For each source, what [`Pipeline::changed`] would give.
 pub(super) type Prefetched = FxHashMap<String, Result<Option<Texts>, Problem>>;
@@ -46,6 +48,9 @@ impl Pipeline {
                 }
             }
         }
+        for (source, texts) in going.extract_if(.., |it| is_plainly_lowered(it.0, &it.1.last)) {
+            known.insert(source.to_owned(), Ok(Some(texts)));
+        }
         let plain = self.run_all(&[], &going.iter().map(|it| it.0.as_bytes()).collect::<Vec<_>>());
         for ((source, texts), plain) in going.into_iter().zip(plain) {
             if let Part::Output(plain) = plain {
@@ -55,7 +60,7 @@ impl Pipeline {
         Self { prefetched: Arc::new(known), ..self.clone() }
     }
 
-    /// Gives the programs that get through a stage, and notes those that it refuses.
+    /// Gives the programs that get through a stage, and notes what becomes of the others.
     fn advance<'a>(
         &self,
         args: &[String],
@@ -67,19 +72,28 @@ impl Pipeline {
         };
         let (parts, mut through, mut failed) =
             (inputs(&group, &with(args, &[])), Vec::new(), Vec::new());
+        let mut complaints = Vec::new();
         for ((source, texts), part) in group.into_iter().zip(parts) {
             match part {
                 Part::Output(last) => through.push((source, Texts { last, ..texts })),
-                Part::Failed(..) => failed.push((source, texts)),
+                Part::Failed(name, complaint) => {
+                    failed.push((source, texts));
+                    complaints.push((name, complaint));
+                }
                 Part::Unknown => {}
             }
         }
         // What fails only in the verifier is invalid IR, and no refusal.
         let unverified = inputs(&failed, &with(args, &["--verify-each=false"]));
-        for ((source, _), part) in failed.into_iter().zip(unverified) {
-            if let Part::Failed(name, complaint) = part {
-                known.insert(source.to_owned(), Err(refusal(Verdict::Refused, &name, &complaint)));
-            }
+        for (((source, _), (name, complaint)), part) in
+            failed.into_iter().zip(complaints).zip(unverified)
+        {
+            let problem = match part {
+                Part::Output(_) => invalid_ir(&name, &complaint),
+                Part::Failed(..) => refusal(Verdict::Refused, &name, &complaint),
+                Part::Unknown => continue,
+            };
+            known.insert(source.to_owned(), Err(problem));
         }
         through
     }
@@ -98,6 +112,13 @@ impl Pipeline {
         let stdout = String::from_utf8_lossy(&finished.stdout);
         let separator = format!("{MARKER}\n");
         let outputs: Vec<_> = stdout.split(&separator).collect();
+        let started = finished.stderr.matches(START_OF_PROGRAM).count();
+        if finished.has_died() && (1..=inputs.len()).contains(&started) {
+            let mut parts = self.run_all(args, &inputs[..started - 1]);
+            parts.push(Part::Unknown);
+            parts.extend(self.run_all(args, &inputs[started..]));
+            return parts;
+        }
         if finished.has_died() || outputs.len() != inputs.len() {
             let (first, second) = inputs.split_at(inputs.len() / 2);
             let halves = [first, second].into_iter().flat_map(|half| self.run_all(args, half));

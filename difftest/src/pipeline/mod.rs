@@ -153,7 +153,9 @@ impl Pipeline {
             return known.clone();
         }
         let texts = self.output(text.as_bytes())?;
-        Ok((texts.last != self.run(&NO_ARGS, text.as_bytes())?.stdout).then_some(texts))
+        let is_changed = is_plainly_lowered(text, &texts.last)
+            || texts.last != self.run(&NO_ARGS, text.as_bytes())?.stdout;
+        Ok(is_changed.then_some(texts))
     }
 
     fn output(&self, input: &[u8]) -> Result<Texts, Problem> {
@@ -189,10 +191,7 @@ impl Pipeline {
             return crash("crash", format!("{name} died ({status}): {complaint}"));
         }
         if self.run(&with(args, &["--verify-each=false"]), input)?.succeeded() {
-            return crash(
-                "invalid-ir",
-                format!("a pass of {name} makes IR that fails its own verifier: {complaint}"),
-            );
+            return Ok(invalid_ir(name, complaint));
         }
         let on_nothing = self.run(args, b"")?;
         let is_about_flags = !on_nothing.succeeded()
@@ -204,6 +203,19 @@ impl Pipeline {
             complaint,
         ))
     }
+}
+
+/// Whether the output has a kind of op that the source lacks, which saves asking the compiler.
+fn is_plainly_lowered(source: &str, output: &[u8]) -> bool {
+    let output = String::from_utf8_lossy(output);
+    ["llvm.func", "spirv.module", "gpu.binary"]
+        .iter()
+        .any(|op| output.contains(op) && !source.contains(op))
+}
+
+fn invalid_ir(compiler: &str, complaint: &str) -> Problem {
+    let message = format!("a pass of {compiler} makes IR that fails its own verifier: {complaint}");
+    Problem::found(Verdict::Crash, "invalid-ir", message, None)
 }
 
 fn refusal(verdict: Verdict, compiler: &str, complaint: &str) -> Problem {

@@ -60,11 +60,11 @@ pub(super) fn filled(ty: &Type, shape: Vec<u64>, element: impl Fn(i64) -> i64) -
 
 /// `array` cut or repeated along each axis, and converted, to suit a parameter.
 pub(super) fn fitted(array: &Array, parameter: &Type) -> Array {
-    let sizes: Vec<_> = match parameter.as_memref() {
-        Some(memref) => memref.shape.clone(),
-        None => parameter.vector_shape().iter().copied().map(Some).collect(),
-    };
-    let ty = scalar_type(parameter.element());
+    let (outer, cell) =
+        parameter.as_memref().map_or((&[][..], parameter), |it| (&it.shape[..], &it.element));
+    let inner = cell.vector_shape().iter().copied().map(Some);
+    let sizes: Vec<_> = outer.iter().copied().chain(inner).collect();
+    let ty = scalar_type(cell.element());
     let Some(ty) = ty.filter(|_| !array.bits.is_empty() && sizes.len() <= array.shape.len()) else {
         return array.clone();
     };

@@ -28,7 +28,7 @@ pub(super) const OPS: &[OpDef] = &[
         results: &[Many(ANY)],
         properties: &[required("cases", Kind::Ints(64))],
         regions: &[Body::Implicit("scf.yield")],
-        more_regions: Some(Body::Implicit("scf.yield")),
+        more_regions: Some(Body::EndsWith("scf.yield")),
         syntax: &[Operands(0), Attributes, Custom(&CASES), Lit("default"), Region(0)],
         verify: |c| {
             let (cases, mut seen) = (c.op.ints("cases"), FxHashSet::default());
