@@ -2,9 +2,11 @@
 
 # Where rustup puts cargo, for a shell that began before it was installed.
 export PATH := $(PATH):$(or $(CARGO_HOME),$(HOME)/.cargo)/bin
+# For each campaign or fuzz target.
+SECONDS_EACH ?= 60
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release/warpdiff
 
-.PHONY: demo test setup build lint acceptance
+.PHONY: demo test setup build lint acceptance campaigns slurm fuzz
 
 demo: build
 	scripts/demo.sh $(RELEASE)
@@ -16,15 +18,30 @@ setup:
 	scripts/setup.sh
 
 build: setup
-	cargo build --locked --release
+	cargo build --locked --release -p warpdiff -p warpdiff-runtime
 
 lint: setup
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features --all-targets -- -D warnings
-	shellcheck .ci/run scripts/*.sh ir/tools/*.sh
+	shellcheck .ci/run scripts/*.sh ir/tools/*.sh fuzz/*.sh
 
 # Every test program in every type, on both chips, at each level, with 100 inputs; and LLVM's
 # GPU tests through their own pipelines.
 acceptance: setup
 	cargo test --locked --release --test worker --test upstream_pipelines -- --ignored
+
+campaigns: build
+	scripts/campaigns.sh $(RELEASE) target/campaigns $(SECONDS_EACH)
+	$(RELEASE) report target/campaigns/*/ -o target/campaigns/report.html || test $$? = 1
+
+slurm: build
+	scripts/setup.sh slurm
+	scripts/slurm-local.sh scripts/slurm-check.sh $(RELEASE)
+
+fuzz: build
+	scripts/setup.sh fuzz
+	fuzz/seed.sh
+	for target in $$(cargo fuzz list); do \
+	  WARPDIFF_LLVM=$(abspath $(RELEASE))-llvm cargo fuzz run -s none $$target -- -max_total_time=$(SECONDS_EACH) || exit; \
+	done

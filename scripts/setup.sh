@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs what building and testing warpdiff need, unless it is there already.
 # With `peers`, also what only measurements need: the OpenCL simulators, the older MLIR whose
-# spellings are read, and debootstrap, to try this script on a fresh system.
+# spellings are read, profilers, a browser for reports, and debootstrap, to try this script on a fresh system.
+# With `slurm` or `fuzz`, also what the make target of that name needs.
 set -euo pipefail
 
 rust_version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$(dirname "$0")/../Cargo.toml")
@@ -9,7 +10,10 @@ packages=(build-essential ca-certificates curl python3-pip shellcheck
   llvm-22-dev llvm-22-tools mlir-22-tools libmlir-22-dev
   libvulkan1 mesa-vulkan-drivers spirv-tools rocm-device-libs)
 if [[ ${1:-} == peers ]]; then
-  packages+=(oclgrind pocl-opencl-icd ocl-icd-opencl-dev opencl-headers mlir-19-tools debootstrap)
+  packages+=(oclgrind pocl-opencl-icd ocl-icd-opencl-dev opencl-headers mlir-19-tools debootstrap
+    chromium fonts-dejavu-core linux-perf time)
+elif [[ ${1:-} == slurm ]]; then
+  packages+=(munge slurmctld slurmd slurm-client)
 fi
 nvcc_package=nvidia-cuda-nvcc-cu12==12.9.86
 nvcc_folder=${XDG_DATA_HOME:-$HOME/.local/share}/warpdiff/cuda-pip
@@ -83,3 +87,4 @@ install_nvcc() {
 if has apt-get && has dpkg-query; then install_debian_packages; else check_other_system; fi
 install_rust
 install_nvcc
+if [[ ${1:-} == fuzz ]] && ! has cargo-fuzz; then cargo install --locked cargo-fuzz; fi

@@ -122,3 +122,20 @@ fn the_guilty_pass_is_named_and_its_ir_is_saved() {
         |name| read(folder.path("found").join(name)).matches("subgroup_broadcast").count();
     assert_eq!((broadcasts("before.mlir"), broadcasts("after.mlir")), (2, 1));
 }
+
+#[test]
+fn a_masked_reduction_leaves_out_the_other_lanes() {
+    let body = "
+        %all = arith.constant dense<[3, 5, 7, 11]> : vector<4xi32>
+        %mask = arith.constant dense<[true, false, true, false]> : vector<4xi1>
+        %product = vector.mask %mask { vector.reduction <mul>, %all : vector<4xi32> into i32 } : vector<4xi1> -> i32
+        vector.print %product : i32";
+    let folder = Folder::with(function("", body));
+    let predicated = "
+        %all = arith.constant dense<[3, 5, 7, 11]> : vector<4xi32>
+        %mask = arith.constant dense<[true, false, true, true]> : vector<4xi1>
+        %product = \"llvm.intr.vp.reduce.mul\"(%i1, %all, %mask, %i3) : (i32, vector<4xi32>, vector<4xi1>, i32) -> i32
+        vector.print %product : i32";
+    folder.write("b.mlir", function("", predicated));
+    assert_eq!(folder.report("diff a.mlir --against b.mlir").is("ok").output(), "21\n");
+}

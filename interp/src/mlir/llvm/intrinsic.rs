@@ -71,6 +71,9 @@ impl<'m> Body<'_, 'm> {
             _ if let Some(name) = name.strip_prefix("vector.reduce.") => {
                 self.reduce_vector(op, name)
             }
+            _ if let Some(name) = name.strip_prefix("vp.reduce.") => {
+                self.reduce_some_lanes(op, name)
+            }
             _ if let Some(how) = name.strip_suffix(".with.overflow").and_then(checked_function) => {
                 self.with_overflow(op, how)
             }
@@ -149,8 +152,7 @@ impl<'m> Body<'_, 'm> {
         Ok(())
     }
 
-    /// Float sums and products start from a value, and go from left to right unless `reassoc`.
-    fn reduce_vector(&mut self, op: &Op, name: &str) -> Translated {
+    fn reducing_function(&self, op: &Op, name: &str) -> Translated<Binary> {
         let function = match name {
             "add" | "fadd" => Some(Binary::Add),
             "mul" | "fmul" => Some(Binary::Mul),
@@ -159,8 +161,27 @@ impl<'m> Body<'_, 'm> {
             "xor" => Some(Binary::Xor),
             _ => in_arith(name).and_then(crate::mlir::arith::binary_function),
         };
-        let (function, terms) =
-            (function.ok_or_else(|| self.unknown(op))?, self.all_regs(&op.operands));
+        function.ok_or_else(|| self.unknown(op))
+    }
+
+    /// From a start value, left to right, over the lanes that the mask has and the length reaches.
+    fn reduce_some_lanes(&mut self, op: &Op, name: &str) -> Translated {
+        let function = self.reducing_function(op, name)?;
+        let [mut result, length] = [0, 3].map(|at| self.reg(op.operands[at]));
+        let lanes = self.regs(op.operands[1]).into_iter().zip(self.regs(op.operands[2]));
+        for (position, (term, is_enabled)) in (0..).zip(lanes) {
+            let position = self.b.constant(Ty::I32, position);
+            let is_reached = self.b.compare(Relations::LT, position, length);
+            let combined = self.b.binary(function, result, term);
+            let masked = self.b.select(is_enabled, combined, result);
+            result = self.b.select(is_reached, masked, result);
+        }
+        self.results(op, &[result])
+    }
+
+    /// Float sums and products start from a value, and go from left to right unless `reassoc`.
+    fn reduce_vector(&mut self, op: &Op, name: &str) -> Translated {
+        let (function, terms) = (self.reducing_function(op, name)?, self.all_regs(&op.operands));
         let mut result = terms[1..].iter().fold(terms[0], |a, &b| self.b.binary(function, a, b));
         if allows(op, "reassoc") {
             let terms = terms.iter().copied().map(Term::Value).collect();

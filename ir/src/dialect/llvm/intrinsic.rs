@@ -127,6 +127,20 @@ pub(super) const OPS: &[OpDef] = &[
         ..GENERIC_ONLY
     },
     OpDef {
+        names: "intr.vp.reduce.add intr.vp.reduce.mul intr.vp.reduce.and intr.vp.reduce.or \
+                intr.vp.reduce.xor intr.vp.reduce.smax intr.vp.reduce.smin intr.vp.reduce.umax \
+                intr.vp.reduce.umin",
+        operands: &[LIKE_RESULT, One(INT_LANES), One(bools_like(In(1))), One(I32)],
+        results: &[One(element_of(In(1)))],
+        ..GENERIC_ONLY
+    },
+    OpDef {
+        names: "intr.vp.reduce.fadd intr.vp.reduce.fmul intr.vp.reduce.fmax intr.vp.reduce.fmin",
+        operands: &[LIKE_RESULT, One(FLOAT_LANES), One(bools_like(In(1))), One(I32)],
+        results: &[One(element_of(In(1)))],
+        ..GENERIC_ONLY
+    },
+    OpDef {
         names: "intr.memcpy intr.memmove",
         operands: &[One(POINTER), One(POINTER), One(INTEGER)],
         ..BULK

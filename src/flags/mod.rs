@@ -1,14 +1,17 @@
 //! The command line, which is a contract: see `docs/command-line.md`.
 
+mod campaign;
+mod values;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use campaign::{FuzzFlags, GateFlags, GenFlags, ReportFlags};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use values::{bytes, seconds, sizes, thread};
 use warpdiff_codegen::{Chip, Emit, OptLevel};
-use warpdiff_difftest::campaign::Shard;
-use warpdiff_interp::{Limits, Options, Position, TracedThread};
-use warpdiff_smith::Profile;
+use warpdiff_interp::{Limits, Options, TracedThread};
 
 /// For other processes, whose steps cannot be counted.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -193,72 +196,6 @@ pub struct ReduceFlags {
     #[command(flatten)]
     pub run: RunFlags,
 }
-#[derive(Args)]
-pub struct FuzzFlags {
-    #[command(flatten)]
-    pub comparison: ComparisonFlags,
-    /// The campaign's folder; the same command resumes there
-    #[arg(long, value_name = "DIR")]
-    pub out: PathBuf,
-    /// Chooses the programs and their inputs
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-    /// End after this many programs, of all shards and earlier runs together
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
-    pub cases: Option<u64>,
-    /// End after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub time: Option<Duration>,
-    /// Restricts what is generated
-    #[arg(long, value_name = "NAME", default_value = "all")]
-    pub profile: Profile,
-    /// Also run and mutate the .mlir files in this folder
-    #[arg(long, value_name = "DIR")]
-    pub corpus: Option<PathBuf>,
-    /// Take only every Nth program; I counts from 0 or from 1
-    #[arg(long, value_name = "I/N", value_parser = shard)]
-    pub shard: Option<Shard>,
-    /// Lanes in a subgroup [default: the chip's, else 32]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Options::MAX_SUBGROUP_SIZE)))]
-    pub subgroup_size: Option<u32>,
-    /// Programs to test at once [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
-    #[command(flatten)]
-    pub read: ReadFlags,
-    #[command(flatten)]
-    pub limits: LimitFlags,
-    #[command(flatten)]
-    pub gates: GateFlags,
-    /// End once this many causes are found that `--known` does not list
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..), help_heading = "Gates")]
-    pub max_findings: Option<u16>,
-}
-
-#[derive(Args)]
-pub struct ReportFlags {
-    /// What `warpdiff fuzz --out` made
-    #[arg(value_name = "DIR", required = true)]
-    pub folders: Vec<PathBuf>,
-    /// Write the page here [default: report.html in the first folder]
-    #[arg(short, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-    #[command(flatten)]
-    pub gates: GateFlags,
-}
-
-#[derive(Args)]
-pub struct GateFlags {
-    /// A file of findings' keys, which then do not make it fail
-    #[arg(long, value_name = "FILE", help_heading = "Gates")]
-    pub known: Option<PathBuf>,
-    /// Add the keys of all findings to this file
-    #[arg(long, value_name = "FILE", help_heading = "Gates")]
-    pub write_known: Option<PathBuf>,
-    /// Exit with 3 if a smaller share of the programs was compared
-    #[arg(long, value_name = "PERCENT", default_value_t = 20.0, value_parser = percent, help_heading = "Gates")]
-    pub min_compared: f64,
-}
 
 /// What is tested, and how.
 #[derive(Args)]
@@ -346,93 +283,8 @@ pub struct CompileFlags {
     pub read: ReadFlags,
 }
 
-#[derive(Args)]
-pub struct GenFlags {
-    /// Chooses the program
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-    /// Restricts the mix: all, codegen, arithmetic, async, collectives, loops, memory, mma, spirv or vectors
-    #[arg(long, value_name = "NAME", default_value_t)]
-    pub profile: warpdiff_smith::Profile,
-    /// Lanes in a subgroup; run the program with the same
-    #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u32).range(1..=i64::from(Options::MAX_SUBGROUP_SIZE)))]
-    pub subgroup_size: u32,
-    /// Make a small program that has this feature and little else
-    #[arg(long, value_name = "NAME")]
-    pub feature: Option<warpdiff_smith::Feature>,
-    /// List the profile's features instead
-    #[arg(long, conflicts_with_all = ["feature", "seed"])]
-    pub list_features: bool,
-}
-
 /// Whether arguments that cannot be parsed still ask for their error as JSON.
 pub fn ask_for_json(args: &[OsString]) -> bool {
     args.iter().any(|arg| arg == "--format=json")
         || args.windows(2).any(|pair| pair[0] == "--format" && pair[1] == "json")
-}
-
-fn sizes(text: &str) -> Result<[u64; 3], String> {
-    let mut sizes = [1; 3];
-    for (at, size) in text.split(',').enumerate() {
-        *sizes.get_mut(at).ok_or("there are at most three sizes")? =
-            size.trim().parse().map_err(|_| format!("`{size}` is not a size"))?;
-    }
-    Ok(sizes)
-}
-
-fn thread(text: &str) -> Result<TracedThread, String> {
-    let position = |text: &str| match text
-        .split(',')
-        .map(|id| id.trim().parse().ok())
-        .collect::<Option<Vec<u32>>>()?[..]
-    {
-        [number] => Some(Position::Linear(number.into())),
-        [x, y] => Some(Position::Axes([x, y, 0])),
-        [x, y, z] => Some(Position::Axes([x, y, z])),
-        _ => None,
-    };
-    let parsed =
-        text.split_once(':').and_then(|(block, thread)| position(block).zip(position(thread)));
-    parsed
-        .map(|(block, thread)| TracedThread { block, thread })
-        .ok_or_else(|| "expected something like 2:17 or 0,1,0:3,4,0".to_owned())
-}
-
-fn shard(text: &str) -> Result<Shard, String> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, count)| index.parse::<u64>().ok().zip(count.parse::<u64>().ok()));
-    match numbers {
-        Some((index, count @ 1..)) if index <= count => Ok(Shard { index: index % count, count }),
-        _ => {
-            Err("expected something like 2/8, with the first number at most the second".to_owned())
-        }
-    }
-}
-
-fn percent(text: &str) -> Result<f64, String> {
-    let number = text.trim_end_matches('%').parse().ok();
-    number
-        .filter(|it| (0.0..=100.0).contains(it))
-        .ok_or_else(|| "expected a number from 0 to 100".to_owned())
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    const A_YEAR: f64 = 3.2e7;
-    let seconds = text.parse::<f64>().ok().filter(|&seconds| seconds > 0.0);
-    Ok(Duration::from_secs_f64(seconds.ok_or("expected a positive number of seconds")?.min(A_YEAR)))
-}
-
-fn bytes(text: &str) -> Result<u64, String> {
-    let (digits, unit) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|known| unit.trim_end_matches(['i', 'B']).eq_ignore_ascii_case(known));
-    let bytes = digits
-        .parse::<u64>()
-        .ok()
-        .zip(power)
-        .and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
-    bytes.ok_or_else(|| "expected a number of bytes, such as 4096 or 8G".to_owned())
 }
