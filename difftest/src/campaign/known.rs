@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::folder::{replace, trouble};
-use crate::Problem;
+use crate::{Cause, Problem};
 
 const HEADING: &str = "# warpdiff known findings, version ";
 const VERSION: &str = "1";
@@ -37,7 +37,7 @@ impl Known {
     }
 
     pub fn lists(&self, key: &str) -> bool {
-        self.keys.contains(&spaced(key))
+        self.keys.iter().any(|own| Cause::key_covers(own, key))
     }
 
     /// Writes these keys and the `found` ones. A file that is there keeps its lines too.

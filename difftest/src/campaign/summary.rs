@@ -13,7 +13,7 @@ use crate::{Problem, Saved, Verdict};
 pub struct Summary {
     pub parts: Vec<Part>,
     pub tally: Tally,
-    /// The most often hit first.
+    /// Miscompilations before crashes, and then the most often hit first.
     pub groups: Vec<Group>,
     /// Failing programs that there was no time to reduce.
     pub unreduced: Vec<PathBuf>,
@@ -93,7 +93,9 @@ impl Summary {
             ..group
         };
         summary.groups = groups.into_iter().map(counted).collect();
-        summary.groups.sort_by_key(|group| std::cmp::Reverse(group.hits));
+        summary.groups.sort_by_key(|it| {
+            (it.finding.verdict == Verdict::Crash.name(), std::cmp::Reverse(it.hits))
+        });
         Ok(summary)
     }
 

@@ -1,12 +1,14 @@
 //! From failing cases to their causes.
 
+use std::sync::atomic::Ordering;
+
 use warpdiff_ir::Module;
 
-use super::Bench;
 use super::folder::{FINDINGS, trouble};
 use super::tally::bump;
 use super::work::Work;
-use crate::{Dossier, Sorted, Verdict, diff_all, investigate, sort_out};
+use super::{Bench, Plan};
+use crate::{Cause, Dossier, Sorted, Verdict, diff_all, investigate, sort_out};
 
 /// A failing case that no cause has explained yet.
 pub(super) struct Failure {
@@ -21,21 +23,30 @@ impl Failure {
     }
 }
 
+/// A duplicate that is reduced all the same, since another bug may need the same ops.
+pub(super) struct Audit {
+    pub key: String,
+    pub module: Module,
+}
+
+impl Audit {
+    /// Ever more rarely: at the 4th hit of a cause, the 16th, and so on.
+    pub fn is_due(hits: u64) -> bool {
+        hits > 1 && hits.is_power_of_two() && hits.ilog2().is_multiple_of(2)
+    }
+}
+
 impl Work<'_> {
     /// Reduces the first of these that the causes known by now leave unexplained. The others wait.
     pub(super) fn look_into(&self, bench: &mut Bench<'_>, failures: Vec<Failure>) {
-        let plan = self.cases.plan;
         let mut unexplained = self.sort_again(bench, failures).into_iter();
         let Some(Failure { case, rest: Some((module, _)) }) = unexplained.next() else { return };
         self.lock().waiting.splice(0..0, unexplained);
 
-        let dossier =
-            investigate(&module, &plan.comparison, &plan.execution, &mut bench.tools, &self.halted);
-        match dossier {
-            _ if plan.interrupted.load(std::sync::atomic::Ordering::Relaxed) => {}
-            Some(dossier) => self.file(case, &dossier),
-            None if self.is_halted() => {}
-            None => self.settle(case, None),
+        match self.investigate(bench, &module) {
+            Some(dossier) if self.file(&dossier) => self.settle(case, Some(&dossier.cause().key)),
+            None if !self.is_halted() => self.settle(case, None),
+            _ => {}
         }
     }
 
@@ -68,21 +79,40 @@ impl Work<'_> {
         current
     }
 
-    fn file(&self, case: u64, dossier: &Dossier) {
+    pub(super) fn audit(&self, bench: &mut Bench<'_>, Audit { key, module }: &Audit) {
+        let Some(dossier) = self.investigate(bench, module) else { return };
+        let own = &dossier.cause().key;
+        let is_new = !self.lock().causes.iter().any(|it| Cause::key_covers(&it.key, own));
+        if is_new && self.file(&dossier) {
+            let hits = &mut self.lock().state.tally.hits;
+            hits.entry(key.clone()).and_modify(|count| *count -= 1);
+            bump(hits, own, 1);
+        }
+    }
+
+    fn investigate(&self, bench: &mut Bench<'_>, module: &Module) -> Option<Dossier> {
+        let Plan { comparison, execution, interrupted, .. } = self.cases.plan;
+        // A signal also ends child processes, which then look like crashes.
+        investigate(module, comparison, execution, &mut bench.tools, &self.halted)
+            .filter(|_| !interrupted.load(Ordering::Relaxed))
+    }
+
+    /// Gives whether the campaign now has its cause.
+    fn file(&self, dossier: &Dossier) -> bool {
         let (cause, mut shared) = (dossier.cause(), self.lock());
         if shared.causes.iter().all(|known| known.key != cause.key) {
             let folder = self.folder.path.join(FINDINGS).join(cause.folder_name());
             if let Err(error) = dossier.save(&folder, &self.cases.plan.invocation) {
                 drop(shared);
-                return self.fail(trouble("write", &folder, error));
+                self.fail(trouble("write", &folder, error));
+                return false;
             }
         }
         // One with a key that is there already may still know its ops in more programs.
         if !shared.causes.contains(cause) {
             shared.causes.push(cause.clone());
         }
-        drop(shared);
-        self.settle(case, Some(&cause.key));
+        true
     }
 
     /// Without a key, the failure did not happen again.

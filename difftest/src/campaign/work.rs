@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::cases::Cases;
 use super::folder::{Folder, State};
 use super::tally::{Ranges, Tally, bump, gist};
-use super::triage::Failure;
+use super::triage::{Audit, Failure};
 use super::{BATCH, Bench, Plan, Progress, on_threads};
 use crate::{Cause, Problem, Sorted, Verdict, sort_out};
 
@@ -34,6 +34,8 @@ pub(super) struct Shared {
     pub state: State,
     pub causes: Vec<Cause>,
     pub waiting: Vec<Failure>,
+    /// Looked into when no failure waits, and dropped when the time is up.
+    audits: Vec<Audit>,
     /// Done, or under way.
     claimed: Ranges,
     /// The position past the last that is to be tested.
@@ -52,6 +54,7 @@ impl Shared {
 enum Task {
     Test(Range<u64>),
     Investigate(Vec<Failure>),
+    Audit(Box<Audit>),
 }
 
 impl<'a> Work<'a> {
@@ -65,6 +68,7 @@ impl<'a> Work<'a> {
             state,
             causes,
             waiting,
+            audits: Vec::new(),
             claimed,
             end,
             testing: 0,
@@ -79,7 +83,7 @@ impl<'a> Work<'a> {
     }
 
     pub fn is_halted(&self) -> bool {
-        self.halted.load(Ordering::Relaxed)
+        self.halted.load(Ordering::Relaxed) || self.cases.plan.interrupted.load(Ordering::Relaxed)
     }
 
     pub fn fail(&self, problem: Problem) {
@@ -154,6 +158,10 @@ impl<'a> Work<'a> {
                     self.look_into(bench, failures);
                     self.lock().investigating -= 1;
                 }
+                Task::Audit(audit) => {
+                    self.audit(bench, &audit);
+                    self.lock().investigating -= 1;
+                }
             }
             self.changed.notify_all();
         }
@@ -178,6 +186,13 @@ impl<'a> Work<'a> {
                 shared.investigating += 1;
                 let count = shared.waiting.len().min(BATCH / 2);
                 return Some(Task::Investigate(shared.waiting.drain(..count).collect()));
+            }
+            if (shared.investigating == 0 || !can_test)
+                && shared.end != 0
+                && let Some(audit) = shared.audits.pop()
+            {
+                shared.investigating += 1;
+                return Some(Task::Audit(audit.into()));
             }
             if can_test {
                 shared.testing += 1;
@@ -222,10 +237,10 @@ impl<'a> Work<'a> {
         if plan.interrupted.load(Ordering::Relaxed) {
             return;
         }
-        let mut unexplained = Vec::new();
+        let (mut unexplained, mut duplicates) = (Vec::new(), Vec::new());
         for ((case, (module, report)), sorted) in numbers.into_iter().zip(failing).zip(sorted) {
             match sorted {
-                Sorted::Duplicate(key) => bump(&mut tally.hits, &key, 1),
+                Sorted::Duplicate(key) => duplicates.push((key, module)),
                 Sorted::Unexplained(rest) => {
                     if let Err(problem) = self.folder.keep_unreduced(case, &module.source.text) {
                         self.fail(problem);
@@ -244,6 +259,12 @@ impl<'a> Work<'a> {
             venue.device_name.clone_from(&report.device_name);
         }
         shared.state.tally.add(&tally);
+        for (key, module) in duplicates {
+            bump(&mut shared.state.tally.hits, &key, 1);
+            if Audit::is_due(shared.state.tally.hits[&key]) {
+                shared.audits.push(Audit { key, module: module.clone() });
+            }
+        }
         shared.state.done.insert(positions);
         for (verdict, failure) in unexplained {
             shared.state.unreduced.insert(failure.case, verdict.name().to_owned());

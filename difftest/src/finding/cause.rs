@@ -84,6 +84,16 @@ impl Cause {
         Self { key: words.join(" "), class: class.to_owned(), essentials }
     }
 
+    /// Whether `other` has the pass, the class and the ops of `key`, and perhaps more ops.
+    pub(crate) fn key_covers(key: &str, other: &str) -> bool {
+        let [own, other] = [key, other].map(|it| it.split_whitespace().collect::<Vec<_>>());
+        let has_ops = own.len() > 2 && other.len() > 2;
+        own == other
+            || has_ops
+                && own[..2] == other[..2]
+                && own[2..].iter().all(|op| other[2..].contains(op))
+    }
+
     /// A name for its folder: the start of the key in plain characters, and a hash of it all.
     pub fn folder_name(&self) -> String {
         const LONGEST: usize = 80;
@@ -95,5 +105,24 @@ impl Cause {
         let words = self.key.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
         format!("{}-{hash:08x}", name[..name.len().min(LONGEST)].trim_end_matches('-'))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Cause;
+
+    #[test]
+    fn a_key_covers_those_with_more_ops() {
+        let key = "cse poison arith.addi(i8)";
+        assert!(Cause::key_covers(key, "cse poison arith.addi(i8) control-flow"));
+        for other in
+            ["cse poison arith.addi", "cse crash arith.addi(i8)", "sccp poison arith.addi(i8)"]
+        {
+            assert!(!Cause::key_covers(key, other), "{other}");
+        }
+        assert!(
+            Cause::key_covers("cse poison", "cse poison") && !Cause::key_covers("cse poison", key)
+        );
     }
 }

@@ -59,19 +59,11 @@ pub(super) fn essentials(case: &Case, trial: &mut Trial<'_>) -> Vec<Essential> {
 fn guilty_combiner<'a>(case: &'a Case, trial: &mut Trial<'_>) -> Option<&'a Op> {
     let combiners = case.ops().into_iter().filter(|op| is_combiner(op));
     combiners.filter_map(|op| op.children().next()).find(|&&Op { loc, .. }| {
-        let with = |stem| case.edited(&[edit(move |case| combine_by(case, loc, stem))])?.print();
+        let with =
+            |stem| case.edited(&[edit(move |case| values::combine_by(case, loc, stem))])?.print();
         let others = with("add").zip(with("mul"));
         others.is_some_and(|(sum, product)| trial.ask(&[&sum, &product]) == [Answer::Passes; 2])
     })
-}
-
-/// Makes an op in a combiner an `add` or a `mul`.
-pub(super) fn combine_by(case: &mut Case, id: Loc, stem: &str) -> Option<()> {
-    let is_float = matches!(case.ty(*case.op(id)?.results.first()?).element(), Type::Float(_));
-    let op = case.op_mut(id)?;
-    op.name = format!("arith.{stem}{}", if is_float { 'f' } else { 'i' }).into();
-    op.properties = Default::default();
-    Some(())
 }
 
 /// A trait, and the edits that take it away: each with the trait that it gives instead, if any.

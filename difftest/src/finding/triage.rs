@@ -6,12 +6,12 @@
 use warpdiff_ir::{Loc, Module, Op};
 
 use super::cause::{Cause, Essential};
-use super::traits::{combine_by, make_usual};
+use super::traits::make_usual;
 use super::trial::{class_of, diff_each, is_defined};
 use crate::reduce::control::drop_what_follows;
 use crate::reduce::roles::{has_effect, is_combiner, is_launch};
 use crate::reduce::tree::is_function;
-use crate::reduce::values::harmless;
+use crate::reduce::values::{combine_by, harmless};
 use crate::reduce::{Case, Printed, edit};
 use crate::{Comparison, Execution, Report, Tools, Verdict};
 

@@ -28,7 +28,10 @@ fn class(verdict: Verdict, finding: &Finding) -> Option<&'static str> {
             Some("hang")
         }
         (Verdict::Crash, kind)
-        | (Verdict::Miscompile, kind @ ("data-race" | "poison" | "launch")) => Some(kind),
+        | (
+            Verdict::Miscompile,
+            kind @ ("data-race" | "collective-divergence" | "poison" | "launch"),
+        ) => Some(kind),
         (Verdict::Miscompile, _) => Some("wrong-value"),
         _ => None,
     }

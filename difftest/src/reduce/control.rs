@@ -47,7 +47,7 @@ pub(super) fn take_arms(case: &Case) -> Vec<Edit> {
     let mut edits = Vec::new();
     for op in case.open_ops() {
         let id = op.loc;
-        if matches!(op.dialect(), "scf" | "affine" | "memref") && !is_combiner(op) {
+        if matches!(op.dialect(), "scf" | "affine" | "memref" | "async") && !is_combiner(op) {
             let regions = 0..op.regions.len();
             edits.extend(regions.map(|region| edit(move |case| inline_region(case, id, region))));
         }

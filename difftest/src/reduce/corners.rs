@@ -40,6 +40,14 @@ pub(crate) fn of(case: &Case, op: &Op) -> Vec<&'static str> {
         }
         "scf.parallel" => vec![(NO_TRIPS, op.segment(0).iter().zip(op.segment(1)).any(is_empty))],
         "scf.for" => vec![(NO_TRIPS, is_empty((&op.operands[0], &op.operands[1])))],
+        "memref.reinterpret_cast" => {
+            let count = |&memref| {
+                let mut sizes = case.ty(memref).as_memref()?.shape.iter();
+                sizes.try_fold(1_i64, |count, &size| count.checked_mul(size?))
+            };
+            let counts = count(&op.operands[0]).zip(count(&op.results[0]));
+            vec![("oversized", counts.is_some_and(|(source, view)| source < view))]
+        }
         _ => Vec::new(),
     };
     corners.into_iter().filter_map(|(corner, is_there)| is_there.then_some(corner)).collect()

@@ -4,6 +4,7 @@
 //! tried together, so one run of a compiler can settle many. An edit counts only if it verifies and
 //! makes the [`Size`] less, which is why the search ends. Nothing is random, and nothing is timed.
 
+mod accesses;
 mod calls;
 mod case;
 pub(crate) mod control;
@@ -46,14 +47,16 @@ pub(crate) struct Pass {
     edits: fn(&Case) -> Vec<Edit>,
     /// Its edits are about different places and mostly work, so they are first tried in bulk.
     is_bulk: bool,
+    /// Its edits only spell out what the program does anyway, so a corner that they show was there.
+    is_faithful: bool,
 }
 
 const fn bulk(edits: fn(&Case) -> Vec<Edit>) -> Pass {
-    Pass { edits, is_bulk: true }
+    Pass { edits, is_bulk: true, is_faithful: false }
 }
 
 const fn singly(edits: fn(&Case) -> Vec<Edit>) -> Pass {
-    Pass { edits, is_bulk: false }
+    Pass { edits, is_bulk: false, is_faithful: false }
 }
 
 /// What removes most for least comes first.
@@ -69,7 +72,10 @@ pub(crate) const PROGRAM: &[Pass] = &[
     bulk(values::to_constants),
     bulk(signature::drop_unused),
     singly(launches::shrink),
+    Pass { is_faithful: true, ..singly(tables::to_observed_constants) },
+    singly(accesses::skip_views),
     singly(values::to_other_values),
+    singly(values::simplify_combiners),
     singly(tables::observe),
     bulk(values::drop_options),
     singly(shapes::simplify_types),
@@ -83,7 +89,12 @@ pub(crate) const INPUTS: &[Pass] = &[singly(data::simplify)];
 /// Each case that the search went through: `start`, of which the predicate must hold, comes first
 /// and the smallest last.
 pub(crate) fn reduce(start: Case, passes: &[Pass], predicate: &mut dyn Predicate) -> Vec<Case> {
-    let mut search = Search { trail: vec![start], refuted: FxHashSet::default(), predicate };
+    let mut search = Search {
+        trail: vec![start],
+        refuted: FxHashSet::default(),
+        may_show_corners: false,
+        predicate,
+    };
     let mut idle = 0;
     for pass in passes.iter().cycle() {
         let before = search.trail.len();
@@ -102,6 +113,7 @@ struct Search<'a> {
     trail: Vec<Case>,
     /// The fingerprints of the candidates that would not do.
     refuted: FxHashSet<u64>,
+    may_show_corners: bool,
     predicate: &'a mut dyn Predicate,
 }
 
@@ -119,6 +131,7 @@ impl Search<'_> {
     }
 
     fn run(&mut self, pass: &Pass) -> Option<()> {
+        self.may_show_corners = pass.is_faithful;
         let (edits, width) = ((pass.edits)(self.best()), self.predicate.width());
         let parts = |edits: &[Edit], count: usize| -> Vec<Vec<Edit>> {
             edits.chunks(edits.len().div_ceil(count).max(1)).map(<[_]>::to_vec).collect()
@@ -176,7 +189,7 @@ impl Search<'_> {
         let is_known = |&(id, corner): &(_, &str)| {
             old.iter().any(|it| it.1 == corner && (it.0 == id || self.best().op(id).is_none()))
         };
-        new.iter().all(is_known).then_some(())?;
+        (self.may_show_corners || new.iter().all(is_known)).then_some(())?;
         let (printed, mut hasher) = (case.print()?, FxHasher::default());
         (&printed.module.source.text, format!("{:?}", printed.execution.args)).hash(&mut hasher);
         let fingerprint = hasher.finish();

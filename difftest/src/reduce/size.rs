@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use warpdiff_ir::{Attr, Op, Type};
 
-use super::roles::{Role, role};
+use super::roles::{Role, is_combiner, role};
 use super::tree::{blocks, literal_of};
 use super::{Case, data};
 
@@ -32,6 +32,10 @@ impl Size {
             size.ops += weight(case, op);
             size.parts += (op.properties.iter().count() + op.attributes.iter().count()) as u64;
             size.parts += op.properties.iter().filter(|(_, it)| has_flags(it)).count() as u64;
+            if is_combiner(op) {
+                size.parts +=
+                    op.children().filter(|it| !it.name.starts_with("arith.add")).count() as u64;
+            }
             for operand in &op.operands {
                 size.parts += if literals.contains_key(operand) { 1 } else { 2 };
                 size.numbers += literals.get(operand).map_or(0, |it| of_literal(it));

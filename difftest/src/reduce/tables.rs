@@ -69,6 +69,26 @@ pub(super) fn feed(case: &Case) -> Vec<Edit> {
     both_ways.collect()
 }
 
+/// An integer that was the same wherever the oracle computed it.
+pub(super) fn to_observed_constants(case: &Case) -> Vec<Edit> {
+    let is_integer =
+        |(_, it): &(&Op, Value)| matches!(case.ty(*it), Type::Int { .. } | Type::Index);
+    let to_constant = |(&Op { loc, .. }, value)| {
+        replace(loc, value, move |case, ty| {
+            let mut recording = case.clone();
+            let recorded = store_after(&mut recording, loc, value, false)?;
+            let mut seen = recording.outcome()?.remove(&recorded)?.bits;
+            // The table starts as zeros.
+            seen.retain(|&bits| bits != 0);
+            seen.dedup();
+            let bits = seen.first().map_or(0, |&it| it);
+            let number = data::scalar_type(ty).filter(|_| seen.len() <= 1)?.sign_extend(bits);
+            case.number(loc, ty, number)
+        })
+    };
+    computed(case).into_iter().filter(is_integer).map(to_constant).collect()
+}
+
 /// A little plumbing reads better than a table, and shrinks with the launch.
 fn is_worth_a_table(case: &Case, op: &Op) -> bool {
     const MOST_GLUE: usize = 2;

@@ -3,7 +3,7 @@
 use warpdiff_ir::{Attr, Loc, Op, Type, Value};
 
 use super::launches::thread_id;
-use super::roles::{is_among, is_launch};
+use super::roles::{is_among, is_combiner, is_launch};
 use super::size::has_flags;
 use super::tree::{SEGMENT_SIZES, count_uses, literal_of, remove_operand};
 use super::{Case, Edit, edit};
@@ -67,6 +67,23 @@ pub(super) fn to_other_values(case: &Case) -> Vec<Edit> {
         }
     }
     edits
+}
+
+/// A sum in the place of any other reduction.
+pub(super) fn simplify_combiners(case: &Case) -> Vec<Edit> {
+    let combiners = case.ops().into_iter().filter(|op| is_combiner(op));
+    let firsts =
+        combiners.flat_map(|op| op.regions.iter().filter_map(|it| it.blocks.first()?.ops.first()));
+    firsts.map(|&Op { loc, .. }| edit(move |case| combine_by(case, loc, "add"))).collect()
+}
+
+/// Makes an op in a combiner an `add` or a `mul`.
+pub(crate) fn combine_by(case: &mut Case, id: Loc, stem: &str) -> Option<()> {
+    let is_float = matches!(case.ty(*case.op(id)?.results.first()?).element(), Type::Float(_));
+    let op = case.op_mut(id)?;
+    op.name = format!("arith.{stem}{}", if is_float { 'f' } else { 'i' }).into();
+    op.properties = Default::default();
+    Some(())
 }
 
 /// Smaller numbers that are worth trying for this one, the smallest first.
