@@ -36,8 +36,7 @@ campaign reduce-to-shuffles --test-gpu-subgroup-reduce-lowering=expand-to-shuffl
 campaign reduce-to-dpp "--test-gpu-subgroup-reduce-lowering='expand-to-shuffles target=gfx942'"
 campaign warp-to-if --test-vector-warp-distribute=rewrite-warp-ops-to-scf-if
 campaign warp-distribute "--test-vector-warp-distribute='hoist-uniform distribute-transfer-write propagate-distribution'"
-campaign shared-memory --nvgpu-optimize-shared-memory
-campaign emulate-atomics --amdgpu-emulate-atomics=chipset=gfx1100
+campaign emulate-atomics --amdgpu-emulate-atomics=chipset=gfx803
 campaign masked-loads --amdgpu-maskedload-to-load
 campaign arith-to-amdgpu --convert-arith-to-amdgpu=chipset=gfx942
 campaign amdgpu-to-rocdl --convert-amdgpu-to-rocdl=chipset=gfx942
@@ -45,13 +44,13 @@ campaign math-to-rocdl --convert-math-to-rocdl=chipset=gfx942
 
 campaign nvvm "$(lowering "$ready,convert-gpu-to-nvvm")"
 campaign nvvm-optimized "$(lowering "$ready,convert-gpu-to-nvvm,llvm-optimize-for-nvvm-target")"
-campaign nvvm-pipeline --gpu-lower-to-nvvm-pipeline=cubin-chip=sm_90
+campaign nvvm-pipeline "--gpu-lower-to-nvvm-pipeline='cubin-chip=sm_90 cubin-features=+ptx80'"
 campaign rocdl-wave32 "$(lowering "$ready,convert-gpu-to-rocdl{chipset=gfx1100 runtime=HIP}")"
 campaign rocdl-wave64 "$(lowering "$ready,convert-gpu-to-rocdl{chipset=gfx942 runtime=HIP}")"
-campaign llvm-spv "$(lowering "$ready,convert-gpu-to-llvm-spv{use-64bit-index=true},convert-to-llvm")" --subgroup-size 16
+campaign llvm-spv "$(lowering "convert-gpu-to-llvm-spv{use-64bit-index=true},$ready,convert-to-llvm")" --subgroup-size 16
 campaign spirv "$(passes "convert-gpu-to-spirv,$spirv)")" --subgroup-size 8
 campaign spirv-optimized "$(passes "convert-gpu-to-spirv,$spirv,canonicalize,spirv-canonicalize-gl,spirv-rewrite-inserts,spirv-webgpu-prepare)")" --subgroup-size 8
-campaign host-to-llvm '--gpu-kernel-outlining --gpu-async-region --convert-scf-to-cf --gpu-to-llvm --reconcile-unrealized-casts'
+campaign host-to-llvm "$(passes "gpu-kernel-outlining,func.func(gpu-async-region),$ready,gpu.module(convert-gpu-to-nvvm),gpu-to-llvm,reconcile-unrealized-casts")"
 
 campaign canonicalize --canonicalize
 campaign cse --cse
@@ -65,6 +64,5 @@ campaign inline --inline
 campaign mem2reg '--sroa --mem2reg'
 campaign fold-views --fold-memref-alias-ops
 campaign expand-views --expand-strided-metadata
-campaign loop-fusion --scf-parallel-loop-fusion
 campaign loop-tiling --scf-parallel-loop-tiling=parallel-loop-tile-sizes=4,2
 campaign forall-to-parallel --scf-forall-to-parallel

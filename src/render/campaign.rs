@@ -54,6 +54,14 @@ pub fn campaign_text(judged: &Judged) -> bool {
             Vec::from_iter(favoured).join(", ")
         ));
     }
+    let rationed: BTreeSet<_> =
+        summary.parts.iter().flat_map(|part| &part.rationed).map(String::as_str).collect();
+    if !rationed.is_empty() {
+        lines.push(format!(
+            "rationed, since the subject mostly declines them: {}",
+            Vec::from_iter(rationed).join(", ")
+        ));
+    }
     let mut reasons = Vec::from_iter(&summary.tally.reasons);
     reasons.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
     lines.extend(

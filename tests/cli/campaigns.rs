@@ -116,7 +116,7 @@ fn a_campaign_that_compares_too_little_does_not_pass() {
     let folder = with_compiler("exec mlir-opt-22 \"$@\"");
     let line = "fuzz --profile arithmetic --cases 8 --pipeline";
     folder
-        .report(&format!("{line} --convert-complex-to-llvm --out a"))
+        .report(&format!("{line} --strip-debuginfo --out a"))
         .is("inconclusive")
         .saying("changes nothing");
     folder.report(&format!("{line} --no-such-pass --out b")).is("invalid").saying("no-such-pass");

@@ -92,3 +92,21 @@ fn the_lit_test_matches_the_code_of_the_guilty_pass() {
     assert!(passes(run.clone()), "{test}");
     assert!(!passes(edited(&run, "--control-flow-sink", "")), "{test}");
 }
+
+#[test]
+fn invalid_ir_is_keyed_by_the_op_that_is_rejected() {
+    let pipeline = "--pipeline '--gpu-kernel-outlining --convert-gpu-to-nvvm'";
+    for collective in [
+        "%got, %valid = gpu.shuffle xor %half, %i1, %i32 : f16",
+        "%got = gpu.all_reduce add %half uniform {} : (f16) -> f16",
+    ] {
+        let body =
+            format!("%half = arith.constant 1.0 : f16 {collective} gpu.printf \"%f\", %got : f16");
+        let report =
+            Folder::with(kernel(1, 32, &body)).report(&format!("reduce a.mlir {pipeline}"));
+        assert_eq!(
+            report.is("crash").finding()["key"],
+            "convert-gpu-to-nvvm invalid-ir nvvm.shfl.sync"
+        );
+    }
+}

@@ -167,7 +167,8 @@ fn lanes_whose_atomics_change_nothing_are_not_overtaken_at_a_barrier() {
           %same = arith.select %is_one, %i1, %now : i32
           memref.atomic_yield %same : i32
         }
-        gpu.barrier";
-    let folder = Folder::with(function("%out: !ints", &launch(1, 64, body)));
+        gpu.barrier
+        memref.store %i3, %done[%thread] : !ints";
+    let folder = Folder::with(function("%out: !ints, %done: !ints", &launch(1, 64, body)));
     folder.report("diff a.mlir --against a.mlir").is("ok");
 }

@@ -11,7 +11,7 @@ use crate::{Diagnostic, Problem, Report, Verdict, diff_all};
 
 /// How often a program is drawn again to get one of the favoured features.
 const MOST_DRAWS: u64 = 64;
-/// One case in this many is drawn without favour, which the sample may have misplaced.
+/// One case in this many is drawn without favour or rationing, which the sample may have misplaced.
 const CASES_PER_UNFAVOURED: u64 = 8;
 
 pub(super) struct Case {
@@ -30,6 +30,8 @@ pub(super) struct Cases<'a> {
     pub plan: &'a Plan<'a>,
     /// `None` if the subject takes no generated program.
     pub config: Option<Config>,
+    /// The same without the rationed features.
+    pub usual: Option<Config>,
     pub favoured: Features,
 }
 
@@ -48,8 +50,10 @@ impl Cases<'_> {
                 .unwrap_or_else(|| original.source.text.clone());
             return Case { source: Source::new(name, text), features: Features::default() };
         }
-        let config = self.config.as_ref().unwrap_or(&self.plan.config);
-        let is_free = self.favoured.is_empty() || mix(seed, 2).is_multiple_of(CASES_PER_UNFAVOURED);
+        let is_free = mix(seed, 2).is_multiple_of(CASES_PER_UNFAVOURED);
+        let config = if is_free { &self.config } else { &self.usual };
+        let config = config.as_ref().unwrap_or(&self.plan.config);
+        let is_free = is_free || self.favoured.is_empty();
         let mut draws =
             (0..MOST_DRAWS).map(|draw| warpdiff_smith::from_seed(seed.wrapping_add(draw), config));
         let favoured =

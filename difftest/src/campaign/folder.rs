@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::learning::Lessons;
 use super::tally::{Ranges, Tally};
-use crate::{Problem, Saved};
+use crate::{Problem, Saved, Verdict};
 
 const VERSION: u32 = 1;
 const STATE: &str = "campaign.json";
 const LOCK: &str = "lock";
 pub(super) const FINDINGS: &str = "findings";
 const UNREDUCED: &str = "unreduced";
+const UNCOMPARED: &str = "uncompared";
 
 /// All that decides what a campaign's cases are and what becomes of them, by readable names.
 pub type Identity = BTreeMap<String, String>;
@@ -197,6 +198,15 @@ impl Folder {
         let folder = self.path.join(UNREDUCED);
         fs::create_dir_all(&folder).map_err(|error| trouble("make", &folder, error))?;
         replace(&unreduced_path(&self.path, case), text.as_bytes())
+    }
+
+    /// One program for each reason for which programs were not compared.
+    pub fn keep_example(&self, verdict: Verdict, reason: &str, text: &str) -> Result<(), Problem> {
+        let folder = self.path.join(UNCOMPARED);
+        fs::create_dir_all(&folder).map_err(|error| trouble("make", &folder, error))?;
+        let name = format!("{}-{:08x}.mlir", verdict.name(), crc32fast::hash(reason.as_bytes()));
+        let reason = reason.replace(char::is_control, " ");
+        replace(&folder.join(name), format!("// {reason}\n{text}").as_bytes())
     }
 
     pub fn drop_unreduced(&self, case: u64) {

@@ -12,7 +12,11 @@ use crate::{Problem, Report, Subject, Verdict};
 
 const PROBES: u64 = 4;
 const SAMPLE: u64 = 192;
-const MOST_ROUNDS: u64 = 4;
+const MOST_ROUNDS: u64 = 6;
+/// Features are rationed until no more than one program in this many is declined.
+const PROGRAMS_PER_DECLINED: usize = 5;
+/// The least share of declined programs for which a feature is rationed.
+const RATIONING_SHARE: f64 = 0.65;
 /// A form is given up if this many of its programs went through unchanged, and none was changed.
 const ENOUGH_UNCHANGED: usize = 12;
 /// How many standard deviations above chance a feature must be to be favoured.
@@ -22,6 +26,7 @@ const DEVIATIONS: f64 = 3.0;
 #[serde(default)]
 pub(super) struct Lessons {
     pub switched_off: Vec<SwitchedOff>,
+    pub rationed: Vec<String>,
     pub favoured: Vec<String>,
 }
 
@@ -75,6 +80,12 @@ impl Lessons {
         allowed.iter().any(Feature::is_form).then(|| Config { allowed, ..config.clone() })
     }
 
+    /// For most programs: also without the rationed features.
+    pub fn usual(&self, config: &Config) -> Option<Config> {
+        let (config, rationed) = (self.restrict(config)?, named(self.rationed.iter()).collect());
+        Some(Config { allowed: config.allowed - rationed, ..config })
+    }
+
     pub fn favoured(&self) -> Features {
         named(self.favoured.iter()).collect()
     }
@@ -94,7 +105,7 @@ impl Lessons {
     fn sample(&mut self, whole: &Config, ask: &Ask<'_>) -> Option<()> {
         let (mut cleared, mut seen) = (Vec::new(), Vec::new());
         for round in 0..MOST_ROUNDS {
-            let Some(config) = self.restrict(whole) else { break };
+            let Some(config) = self.usual(whole) else { break };
             let draw = |number: u64| {
                 Case::generated(
                     String::new(),
@@ -104,9 +115,9 @@ impl Lessons {
             let answers = ask((0..SAMPLE).map(draw).collect())?;
             seen.extend(answers);
 
-            let known = self.switched_off.len();
+            let known = self.switched_off.len() + self.rationed.len();
             self.give_up_idle_forms(&config, &seen);
-            let Some(config) = self.restrict(whole) else { break };
+            let Some(config) = self.usual(whole) else { break };
             seen.retain(|answer| answer.features.iter().all(|it| config.allowed.contains(it)));
             let is_suspect = |feature: &Feature| {
                 let [taken, declined] = [Answer::is_taken, Answer::is_declined]
@@ -116,11 +127,14 @@ impl Lessons {
             let suspects: Vec<_> = config.allowed.iter().filter(is_suspect).collect();
             self.probe(&suspects, &config, ask)?;
             cleared.extend(suspects);
-            if self.switched_off.len() == known {
+            let Some(config) = self.usual(whole) else { break };
+            seen.retain(|answer| answer.features.iter().all(|it| config.allowed.contains(it)));
+            self.ration(&config, &mut seen);
+            if self.switched_off.len() + self.rationed.len() == known {
                 break;
             }
         }
-        if let Some(config) = self.restrict(whole) {
+        if let Some(config) = self.usual(whole) {
             seen.retain(|answer| answer.features.iter().all(|it| config.allowed.contains(it)));
             self.favoured = triggers(&config, &seen).map(|it| it.name().to_owned()).collect();
         }
@@ -148,6 +162,24 @@ impl Lessons {
             }
         }
         Some(answers)
+    }
+
+    /// A subject may decline most uses of a feature, such as all but one type. Each step takes the
+    /// feature whose programs are declined most, and leaves the others to explain the rest.
+    fn ration(&mut self, config: &Config, seen: &mut Vec<Answer>) {
+        while seen.iter().filter(|it| it.is_declined()).count() * PROGRAMS_PER_DECLINED > seen.len()
+        {
+            // Two imagined programs that were taken keep a few declined ones from counting for much.
+            let share = |feature| {
+                let declined = count(seen, feature, Answer::is_declined) as f64;
+                (feature, declined / (count(seen, feature, |_| true) + 2) as f64)
+            };
+            let shares = config.allowed.iter().filter(|it| !it.is_form()).map(share);
+            let worst = shares.max_by(|a, b| a.1.total_cmp(&b.1));
+            let Some((feature, _)) = worst.filter(|it| it.1 >= RATIONING_SHARE) else { return };
+            self.rationed.push(feature.name().to_owned());
+            seen.retain(|answer| !answer.features.contains(feature));
+        }
     }
 
     fn give_up_idle_forms(&mut self, config: &Config, seen: &[Answer]) {
@@ -197,4 +229,35 @@ fn triggers(config: &Config, seen: &[Answer]) -> impl Iterator<Item = Feature> {
             && own_taken as f64 >= by_chance + DEVIATIONS * (by_chance * (1.0 - share)).sqrt()
             && own_taken * (taken + unchanged) >= 2 * taken * (own_taken + own_unchanged)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn learned(declines: impl Fn(Features) -> bool) -> Lessons {
+        let answer = |Case { features, .. }| {
+            let verdict = if declines(features) { Verdict::Refused } else { Verdict::Ok };
+            Answer { features, verdict, message: String::new(), level: None }
+        };
+        let ask = |cases: Vec<Case>| Some(cases.into_iter().map(answer).collect());
+        Lessons::learn(&Config::default(), &ask).unwrap().unwrap()
+    }
+
+    #[test]
+    fn what_is_always_declined_is_switched_off_and_what_mostly_is_rationed() {
+        let always = learned(|features| features.contains(Feature::If));
+        assert!(
+            always.switched_off.iter().any(|it| it.feature == Feature::If.name()),
+            "{always:?}"
+        );
+
+        let is_no_probe = |features: Features| features.iter().count() > 4;
+        let mostly = learned(|features| features.contains(Feature::If) && is_no_probe(features));
+        assert!(
+            mostly.switched_off.iter().all(|it| it.feature != Feature::If.name()),
+            "{mostly:?}"
+        );
+        assert_eq!(mostly.rationed, [Feature::If.name()]);
+    }
 }

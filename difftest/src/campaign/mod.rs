@@ -99,8 +99,12 @@ pub fn fuzz(plan: &Plan<'_>, show: &(dyn Fn(Progress<'_>) + Sync)) -> Result<(),
     }
     folder.save(&state)?;
     let Some(lessons) = state.lessons.clone() else { return Ok(()) };
-    let cases =
-        Cases { plan, config: lessons.restrict(&plan.config), favoured: lessons.favoured() };
+    let cases = Cases {
+        plan,
+        config: lessons.restrict(&plan.config),
+        usual: lessons.usual(&plan.config),
+        favoured: lessons.favoured(),
+    };
     // Learning may take up to half of the time.
     let deadline = plan
         .bounds

@@ -29,6 +29,8 @@ pub struct Part {
     pub switched_off: Vec<SwitchedOff>,
     /// The features that the campaign favours, since its subject changes little else.
     pub favoured: Vec<String>,
+    /// Those that few programs get, since it declines most of their uses.
+    pub rationed: Vec<String>,
     pub cases: u64,
     pub seconds: f64,
 }
@@ -83,6 +85,7 @@ impl Summary {
                 venue,
                 switched_off,
                 favoured,
+                rationed: lessons.rationed,
                 cases,
                 seconds,
             });

@@ -66,8 +66,13 @@ impl Tally {
         }
     }
 
+    /// Whether this is the first of its kind, and there is room for it.
+    pub(super) fn is_new_reason(&self, reason: &str) -> bool {
+        self.reasons.len() < MOST_REASONS && !self.reasons.contains_key(reason)
+    }
+
     pub(super) fn excuse(&mut self, reason: &str, by: u64) {
-        if self.reasons.len() < MOST_REASONS || self.reasons.contains_key(reason) {
+        if self.is_new_reason(reason) || self.reasons.contains_key(reason) {
             bump(&mut self.reasons, reason, by);
         }
     }

@@ -222,7 +222,18 @@ impl<'a> Work<'a> {
                     );
                 }
                 (_, Verdict::Crash) => {}
-                _ => tally.excuse(&gist(report.message().unwrap_or_default()), 1),
+                (_, verdict) => {
+                    let reason = gist(report.message().unwrap_or_default());
+                    let is_new = tally.is_new_reason(&reason)
+                        && self.lock().state.tally.is_new_reason(&reason);
+                    if is_new
+                        && let Err(problem) =
+                            self.folder.keep_example(verdict, &reason, &case.source.text)
+                    {
+                        self.fail(problem);
+                    }
+                    tally.excuse(&reason, 1);
+                }
             }
             let has_failed = matches!(report.verdict, Verdict::Miscompile | Verdict::Crash);
             failing.extend(

@@ -12,6 +12,8 @@ pub struct Cause {
     pub key: String,
     pub(super) class: String,
     pub(super) essentials: Vec<Essential>,
+    /// The op that the compiler's verifier rejects, which then says more than any of the source.
+    pub(super) rejected: Option<String>,
 }
 
 /// An op without which a failure does not happen.
@@ -48,6 +50,10 @@ impl Essential {
     }
 }
 
+fn one_word(pass: &str) -> String {
+    pass.split_whitespace().collect::<Vec<_>>().join("-")
+}
+
 impl Cause {
     /// `found` is the program before its reduction.
     pub(super) fn new(
@@ -67,7 +73,7 @@ impl Cause {
             };
             !all.iter().any(|other| other.op == own.op && says_more(other))
         });
-        let start = [pass.split_whitespace().collect::<Vec<_>>().join("-"), class.to_owned()];
+        let start = [one_word(pass), class.to_owned()];
         let words: Vec<_> =
             start.into_iter().chain(essentials.iter().map(Essential::word)).collect();
 
@@ -81,7 +87,12 @@ impl Cause {
             }
         }
         essentials.retain(|essential| !essential.suspects(found).is_empty());
-        Self { key: words.join(" "), class: class.to_owned(), essentials }
+        Self { key: words.join(" "), class: class.to_owned(), essentials, rejected: None }
+    }
+
+    pub(super) fn of_rejected(pass: &str, class: &str, op: &str) -> Self {
+        let key = [one_word(pass), class.to_owned(), op.to_owned()].join(" ");
+        Self { key, class: class.to_owned(), essentials: Vec::new(), rejected: Some(op.to_owned()) }
     }
 
     /// Whether `other` has the pass, the class and the ops of `key`, and perhaps more ops.

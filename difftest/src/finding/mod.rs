@@ -85,10 +85,14 @@ pub fn investigate_finding(
         Execution { subgroup_size: report.subgroup_size, trace: None, ..execution.clone() };
     // A compiled file cannot follow its source.
     let can_reduce = matches!(comparison.subject, Subject::Target(..) | Subject::Pipeline(_));
+    let rejected = trial::rejected_op(finding);
     let start = can_reduce.then(|| pin::pin(source, finding, &pinned, &mut trial)).flatten();
     let (case, reduced, cause) = match start.and_then(|start| shrink(start, &mut trial)) {
         Some((case, confirmed)) => {
-            let essentials = traits::essentials(&case, &mut trial);
+            let essentials = match rejected {
+                Some(_) => Vec::new(),
+                None => traits::essentials(&case, &mut trial),
+            };
             let reduced = standalone::standalone(&case, execution, &mut trial);
             (case, reduced.unwrap_or(confirmed), essentials)
         }
@@ -98,7 +102,10 @@ pub fn investigate_finding(
         return None;
     }
     let found = Case::new(source.clone(), pinned, inputs);
-    let cause = Cause::new(&trial.culprit(), trial.class(), cause, &found);
+    let cause = match rejected {
+        Some(op) => Cause::of_rejected(&trial.culprit(), trial.class(), op),
+        None => Cause::new(&trial.culprit(), trial.class(), cause, &found),
+    };
     let original = Original {
         source: Arc::clone(&source.source),
         execution: execution.clone(),

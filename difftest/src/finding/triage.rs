@@ -7,7 +7,7 @@ use warpdiff_ir::{Loc, Module, Op};
 
 use super::cause::{Cause, Essential};
 use super::traits::make_usual;
-use super::trial::{class_of, diff_each, is_defined};
+use super::trial::{class_of, diff_each, is_defined, rejected_op};
 use crate::reduce::control::drop_what_follows;
 use crate::reduce::roles::{has_effect, is_combiner, is_launch};
 use crate::reduce::tree::is_function;
@@ -39,6 +39,10 @@ pub fn sort_out(
     execution: &Execution,
     tools: &mut Tools,
 ) -> Vec<Sorted> {
+    let rejecting = |report: &Report| {
+        let op = rejected_op(report.findings.first()?)?;
+        known.iter().find(|cause| cause.rejected.as_deref() == Some(op))
+    };
     // The cause that says most about its ops has the best claim to them.
     let mut known: Vec<_> = known.iter().filter(|cause| !cause.essentials.is_empty()).collect();
     let detail = |it: &Cause| it.essentials.iter().map(|it| 1 + it.needs.len()).sum::<usize>();
@@ -48,7 +52,7 @@ pub fn sort_out(
         let execution = Execution { subgroup_size, ..execution.clone() };
         let case = Case::new(module.clone(), execution, comparison.inputs);
         let (failing, class) = (module.clone(), class_of(report));
-        Patient { case, failing, class, untried: known.clone(), explained_by: None }
+        Patient { case, failing, class, untried: known.clone(), explained_by: rejecting(report) }
     };
     let mut patients: Vec<_> = failing.iter().map(admit).collect();
     loop {
@@ -61,6 +65,9 @@ pub fn sort_out(
         let reports = diff_each(&programs, comparison, tools);
         for (((cause, case, printed), patient), report) in round.into_iter().zip(reports) {
             match report.verdict {
+                Verdict::Crash if rejecting(&report).is_some() => {
+                    patient.explained_by = Some(cause)
+                }
                 Verdict::Miscompile | Verdict::Crash => {
                     (patient.case, patient.failing) = (case, printed.module);
                     patient.class = class_of(&report);

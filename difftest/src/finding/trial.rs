@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::traits::CONTROL_FLOW;
 use crate::reduce::{Predicate, Printed};
 use crate::{Comparison, Execution, Finding, Report, Subject, Tools, Verdict, diff};
 
@@ -46,6 +47,14 @@ fn complaint(finding: &Finding) -> String {
     };
     let parts = said.split('\'').enumerate().filter(is_kept).flat_map(|(_, part)| part.split(' '));
     parts.filter(|word| !word.contains(|c: char| c.is_ascii_digit())).collect::<Vec<_>>().join(" ")
+}
+
+/// The op that a compiler's verifier has rejected. Any branch or loop may have been in the way.
+pub(super) fn rejected_op(finding: &Finding) -> Option<&str> {
+    let said = finding.diagnostic.message.split_once("error: '")?.1;
+    let (op, _) = said.split_once("' op ").filter(|_| finding.kind == "invalid-ir")?;
+    let is_control = op.starts_with("scf.") || matches!(op, "affine.for" | "affine.if");
+    Some(if is_control { CONTROL_FLOW } else { op }).filter(|op| !op.contains(' '))
 }
 
 /// A program, with a thorough `diff` that shows the failure.

@@ -61,6 +61,7 @@ pub(super) fn switched_off(parts: &[Part]) -> Markup {
         by_reason.entry(&off.reason).or_default().insert(&off.feature);
     }
     let favoured: BTreeSet<_> = parts.iter().flat_map(|part| &part.favoured).collect();
+    let rationed: BTreeSet<_> = parts.iter().flat_map(|part| &part.rationed).collect();
     html! {
         @if by_reason.is_empty() {
             p { "No feature of the generator was switched off." }
@@ -70,6 +71,9 @@ pub(super) fn switched_off(parts: &[Part]) -> Markup {
                 tr { th { "Features" } th { "Why" } }
                 @for (reason, features) in by_reason { tr { td { (names(features)) } td { (reason) } } }
             }
+        }
+        @if !rationed.is_empty() {
+            p { "Rationed, since the subject mostly declines them: " (names(rationed)) "." }
         }
         @if !favoured.is_empty() {
             p { "Favoured, since the subject changes little else: " (names(favoured)) "." }

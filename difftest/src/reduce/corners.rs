@@ -39,7 +39,10 @@ pub(crate) fn of(case: &Case, op: &Op) -> Vec<&'static str> {
             ]
         }
         "scf.parallel" => vec![(NO_TRIPS, op.segment(0).iter().zip(op.segment(1)).any(is_empty))],
-        "scf.for" => vec![(NO_TRIPS, is_empty((&op.operands[0], &op.operands[1])))],
+        "scf.for" => vec![
+            (NO_TRIPS, is_empty((&op.operands[0], &op.operands[1]))),
+            ("no-step", case.integer(op.operands[2]) == Some(0)),
+        ],
         "memref.reinterpret_cast" => {
             let count = |&memref| {
                 let mut sizes = case.ty(memref).as_memref()?.shape.iter();

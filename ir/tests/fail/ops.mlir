@@ -57,7 +57,7 @@ func.func @f(%c: i1) {
 }
 // -----
 func.func @f(%i: index) {
-  scf.index_switch %i case 1 {} case 1 {} default {} // invalid: the case 1 twice
+  scf.index_switch %i case 1 { scf.yield } case 1 { scf.yield } default {} // invalid: the case 1 twice
   return
 }
 // -----
