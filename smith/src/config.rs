@@ -10,6 +10,8 @@ use crate::{Feature, Features};
 pub struct Config {
     /// By default, all. If it has no form, programs have an inline launch.
     pub allowed: Features,
+    /// Each swarm has one of these, as far as they are allowed. By default, none.
+    pub wanted: Features,
     /// The size, from 1 to 128, for which the programs are defined. By default, 32.
     pub subgroup_size: u32,
     /// No statement is begun once a program has this many ops, not counting constants. By default, 48.
@@ -18,7 +20,7 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { allowed: Features::all(), subgroup_size: 32, op_budget: 48 }
+        Self { allowed: Features::all(), wanted: Features::NONE, subgroup_size: 32, op_budget: 48 }
     }
 }
 

@@ -37,7 +37,7 @@ pub fn generate(bytes: &mut Unstructured, config: &Config) -> Program {
 /// Like [`generate`], but the first bytes choose a few of the allowed features for this program.
 pub fn generate_in_swarm(bytes: &mut Unstructured, config: &Config) -> Program {
     let mut choices = Choices::new(bytes.bytes(bytes.len()).unwrap_or_default());
-    let allowed = swarm::draw(&mut choices, config.allowed);
+    let allowed = swarm::draw(&mut choices, config);
     build::program(choices, &Config { allowed, ..*config }, None)
 }
 

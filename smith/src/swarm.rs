@@ -5,7 +5,7 @@
 
 use crate::choices::Choices;
 use crate::feature::{Role, Theme};
-use crate::{Feature, Features};
+use crate::{Config, Feature, Features};
 
 /// By how often a statement is drawn from it. One that is not listed has no statements.
 const THEME_WEIGHTS: &[(Theme, usize)] = &[
@@ -49,8 +49,10 @@ const FAVOURED: [Feature; 6] = [
     Feature::For,
 ];
 
-pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
-    let form = form(choices, allowed, None);
+pub fn draw(choices: &mut Choices, &Config { allowed, wanted, .. }: &Config) -> Features {
+    let wanted = wanted & allowed;
+    let wanted = if wanted.is_empty() { None } else { choices.among(wanted) };
+    let form = form(choices, allowed, wanted);
     let mut swarm = Swarm::new(form, allowed);
     let statements = swarm.allowed.in_role(Role::Statement);
     let of = |theme| statements.filter(|it| it.theme() == theme);
@@ -61,7 +63,9 @@ pub fn draw(choices: &mut Choices, allowed: Features) -> Features {
         .collect();
 
     // One from among all, so that a variant with many needs is not rarer than the others.
-    if let Some(feature) = choices.among(swarm.allowed) {
+    if let Some(feature) =
+        wanted.filter(|it| !it.is_form()).or_else(|| choices.among(swarm.allowed))
+    {
         swarm.add_with_carriers(choices, feature);
     }
     let mut members = Features::NONE;

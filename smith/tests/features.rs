@@ -63,6 +63,7 @@ fn any_bytes_and_any_features_give_a_valid_program() {
         let (share, length) = (random.u8(..), 1 << random.u8(..12));
         let config = Config {
             allowed: Features::all().filter(|_| random.u8(..) < share),
+            wanted: Features::all().filter(|_| random.u8(..) < 2),
             subgroup_size: random.choice([1, 2, 3, 8, 32, 64, 128]).unwrap(),
             op_budget: random.u32(..100),
         };

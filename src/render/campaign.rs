@@ -1,6 +1,7 @@
 //! What campaigns have found, as text or as JSON.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use warpdiff_difftest::Dossier;
@@ -33,10 +34,11 @@ fn coverage(summary: &Summary) -> (usize, usize) {
 
 pub fn campaign_text(judged: &Judged) -> bool {
     let (summary, mut lines) = (&judged.summary, Vec::new());
-    for Group { folder, finding, hits } in &summary.groups {
+    for Group { folder, finding, hits, variants } in &summary.groups {
         let state = if judged.known.lists(&finding.key) { "known" } else { "new" };
         lines.push(format!("{state}: {}", finding.key));
         lines.push(format!("    {}: {}", finding.kind, finding.message));
+        lines.extend(variants.iter().map(|(key, _)| format!("    also as {key}")));
         lines.push(format!(
             "    {hits} programs; reduced to {} device ops in {}\n",
             finding.device_ops,
@@ -93,17 +95,21 @@ pub fn campaign_text(judged: &Judged) -> bool {
 
 pub fn campaign_json(judged: &Judged) -> bool {
     let (summary, venue) = (&judged.summary, venue(&judged.summary));
-    let finding = |Group { folder, finding, hits }: &Group| {
+    let reproducer = |folder: &Path| folder.join(Dossier::REPRODUCER).display().to_string();
+    let variant =
+        |(key, folder): &(String, PathBuf)| json!({"key": key, "reproducer": reproducer(folder)});
+    let finding = |Group { folder, finding, hits, variants }: &Group| {
         json!({
             "key": finding.key,
             "known": judged.known.lists(&finding.key),
             "hits": hits,
+            "variants": variants.iter().map(variant).collect::<Value>(),
             "kind": finding.kind,
             "message": finding.message,
             "pass": finding.pass,
             "locations": finding.locations,
             "device_ops": finding.device_ops,
-            "reproducer": folder.join(Dossier::REPRODUCER).to_string_lossy(),
+            "reproducer": reproducer(folder),
         })
     };
     let mut counts = summary.tally.counts.clone();

@@ -106,7 +106,7 @@ fn invalid_ir_is_keyed_by_the_op_that_is_rejected() {
             Folder::with(kernel(1, 32, &body)).report(&format!("reduce a.mlir {pipeline}"));
         assert_eq!(
             report.is("crash").finding()["key"],
-            "convert-gpu-to-nvvm invalid-ir nvvm.shfl.sync"
+            "convert-gpu-to-nvvm invalid-ir nvvm(operand-type)"
         );
     }
 }

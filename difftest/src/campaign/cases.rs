@@ -9,8 +9,6 @@ use super::{Bench, Plan};
 use crate::inputs::mix;
 use crate::{Diagnostic, Problem, Report, Verdict, diff_all};
 
-/// How often a program is drawn again to get one of the favoured features.
-const MOST_DRAWS: u64 = 64;
 /// One case in this many is drawn without favour or rationing, which the sample may have misplaced.
 const CASES_PER_UNFAVOURED: u64 = 8;
 
@@ -53,12 +51,8 @@ impl Cases<'_> {
         let is_free = mix(seed, 2).is_multiple_of(CASES_PER_UNFAVOURED);
         let config = if is_free { &self.config } else { &self.usual };
         let config = config.as_ref().unwrap_or(&self.plan.config);
-        let is_free = is_free || self.favoured.is_empty();
-        let mut draws =
-            (0..MOST_DRAWS).map(|draw| warpdiff_smith::from_seed(seed.wrapping_add(draw), config));
-        let favoured =
-            draws.find(|it| is_free || it.features.iter().any(|it| self.favoured.contains(it)));
-        Case::generated(name, favoured.unwrap_or_else(|| warpdiff_smith::from_seed(seed, config)))
+        let wanted = if is_free { Features::NONE } else { self.favoured };
+        Case::generated(name, warpdiff_smith::from_seed(seed, &Config { wanted, ..*config }))
     }
 }
 

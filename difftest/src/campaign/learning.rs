@@ -136,7 +136,8 @@ impl Lessons {
         }
         if let Some(config) = self.usual(whole) {
             seen.retain(|answer| answer.features.iter().all(|it| config.allowed.contains(it)));
-            self.favoured = triggers(&config, &seen).map(|it| it.name().to_owned()).collect();
+            self.favoured =
+                triggers(&config, seen).into_iter().map(|it| it.name().to_owned()).collect();
         }
         Some(())
     }
@@ -214,21 +215,25 @@ fn count(answers: &[Answer], feature: Feature, test: fn(&Answer) -> bool) -> usi
     answers.iter().filter(|answer| answer.features.contains(feature) && test(answer)).count()
 }
 
-/// Where most programs go through unchanged, the features with which twice as many are changed,
-/// beyond what chance explains among so many features.
-fn triggers(config: &Config, seen: &[Answer]) -> impl Iterator<Item = Feature> {
-    let [taken, unchanged] = [Answer::is_taken, Answer::is_unchanged]
-        .map(|test| seen.iter().filter(|it| test(it)).count());
-    config.allowed.iter().filter(move |&feature| {
-        let [own_taken, own_unchanged] =
-            [Answer::is_taken, Answer::is_unchanged].map(|test| count(seen, feature, test));
-        let share = taken as f64 / (taken + unchanged) as f64;
-        let by_chance = share * (own_taken + own_unchanged) as f64;
-        unchanged > taken
-            && own_taken >= 2
-            && own_taken as f64 >= by_chance + DEVIATIONS * (by_chance * (1.0 - share)).sqrt()
-            && own_taken * (taken + unchanged) >= 2 * taken * (own_taken + own_unchanged)
-    })
+/// Where most programs go through unchanged, the features with which far more are changed. Each
+/// step takes the one that chance explains least, and leaves the others to explain the rest.
+fn triggers(config: &Config, mut seen: Vec<Answer>) -> Vec<Feature> {
+    seen.retain(|answer| answer.is_taken() || answer.is_unchanged());
+    let share = seen.iter().filter(|it| it.is_taken()).count() as f64 / seen.len() as f64;
+    let mut found = Vec::new();
+    while 0.0 < share && share < 0.5 {
+        let deviations = |feature| {
+            let by_chance = share * count(&seen, feature, |_| true) as f64;
+            let taken = count(&seen, feature, Answer::is_taken) as f64;
+            (taken >= 2.0)
+                .then(|| (feature, (taken - by_chance) / (by_chance * (1.0 - share)).sqrt()))
+        };
+        let best = config.allowed.iter().filter_map(deviations).max_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((feature, _)) = best.filter(|it| it.1 >= DEVIATIONS) else { break };
+        found.push(feature);
+        seen.retain(|answer| !answer.features.contains(feature));
+    }
+    found
 }
 
 #[cfg(test)]

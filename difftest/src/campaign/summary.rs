@@ -7,7 +7,7 @@ use super::folder::{Identity, Shard, State, Venue, saved_findings, trouble, unre
 use super::known::Known;
 use super::learning::SwitchedOff;
 use super::tally::Tally;
-use crate::{Problem, Saved, Verdict};
+use crate::{Cause, Problem, Saved, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -35,13 +35,16 @@ pub struct Part {
     pub seconds: f64,
 }
 
-/// The findings with one key.
+/// The findings with one key, and those that it covers.
 #[derive(Clone, Debug)]
 pub struct Group {
     /// That of the smallest.
     pub folder: PathBuf,
     pub finding: Saved,
+    /// With those of its variants.
     pub hits: u64,
+    /// The keys that its own covers, each with its folder.
+    pub variants: Vec<(String, PathBuf)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,7 +70,10 @@ impl Summary {
                     .get(&finding.key)
                     .is_none_or(|kept| finding.device_ops < kept.finding.device_ops)
                 {
-                    groups.insert(finding.key.clone(), Group { folder, finding, hits: 0 });
+                    groups.insert(
+                        finding.key.clone(),
+                        Group { folder, finding, hits: 0, variants: Vec::new() },
+                    );
                 }
             }
             summary.tally.add(&state.tally);
@@ -95,7 +101,7 @@ impl Summary {
             hits: summary.tally.hits.get(&key).map_or(1, |&hits| hits),
             ..group
         };
-        summary.groups = groups.into_iter().map(counted).collect();
+        summary.groups = gathered(groups.into_iter().map(counted).collect());
         summary.groups.sort_by_key(|it| {
             (it.finding.verdict == Verdict::Crash.name(), std::cmp::Reverse(it.hits))
         });
@@ -135,6 +141,22 @@ impl Summary {
         );
         (Verdict::Inconclusive, Some(reason))
     }
+}
+
+/// Had the finding with the fewest ops come first, the others would have counted as its duplicates.
+fn gathered(mut all: Vec<Group>) -> Vec<Group> {
+    all.sort_by_key(|group| group.finding.key.split(' ').count());
+    let mut groups: Vec<Group> = Vec::new();
+    for next in all {
+        match groups.iter_mut().find(|it| Cause::key_covers(&it.finding.key, &next.finding.key)) {
+            Some(group) => {
+                group.hits = group.hits.saturating_add(next.hits);
+                group.variants.push((next.finding.key, next.folder));
+            }
+            None => groups.push(next),
+        }
+    }
+    groups
 }
 
 /// Whether some case belongs to both.

@@ -46,8 +46,10 @@ pub(super) struct Shared {
 }
 
 impl Shared {
+    /// Those that no other covers.
     fn keys(&self) -> BTreeSet<&str> {
-        self.causes.iter().map(|cause| cause.key.as_str()).collect()
+        let all = || self.causes.iter().map(|cause| cause.key.as_str());
+        all().filter(|&key| !all().any(|it| it != key && Cause::key_covers(it, key))).collect()
     }
 }
 

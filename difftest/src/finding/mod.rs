@@ -103,7 +103,7 @@ pub fn investigate_finding(
     }
     let found = Case::new(source.clone(), pinned, inputs);
     let cause = match rejected {
-        Some(op) => Cause::of_rejected(&trial.culprit(), trial.class(), op),
+        Some(op) => Cause::of_rejected(&trial.culprit(), trial.class(), &op),
         None => Cause::new(&trial.culprit(), trial.class(), cause, &found),
     };
     let original = Original {

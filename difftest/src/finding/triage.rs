@@ -41,7 +41,7 @@ pub fn sort_out(
 ) -> Vec<Sorted> {
     let rejecting = |report: &Report| {
         let op = rejected_op(report.findings.first()?)?;
-        known.iter().find(|cause| cause.rejected.as_deref() == Some(op))
+        known.iter().find(|cause| cause.rejected.as_ref() == Some(&op))
     };
     // The cause that says most about its ops has the best claim to them.
     let mut known: Vec<_> = known.iter().filter(|cause| !cause.essentials.is_empty()).collect();

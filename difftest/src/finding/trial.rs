@@ -49,12 +49,19 @@ fn complaint(finding: &Finding) -> String {
     parts.filter(|word| !word.contains(|c: char| c.is_ascii_digit())).collect::<Vec<_>>().join(" ")
 }
 
-/// The op that a compiler's verifier has rejected. Any branch or loop may have been in the way.
-pub(super) fn rejected_op(finding: &Finding) -> Option<&str> {
+/// The op that a compiler's verifier has rejected. Any branch or loop may have been in the way, and
+/// a type that a dialect cannot take reaches many of its ops.
+pub(super) fn rejected_op(finding: &Finding) -> Option<String> {
     let said = finding.diagnostic.message.split_once("error: '")?.1;
-    let (op, _) = said.split_once("' op ").filter(|_| finding.kind == "invalid-ir")?;
-    let is_control = op.starts_with("scf.") || matches!(op, "affine.for" | "affine.if");
-    Some(if is_control { CONTROL_FLOW } else { op }).filter(|op| !op.contains(' '))
+    let (op, why) = said.split_once("' op ").filter(|_| finding.kind == "invalid-ir")?;
+    let (dialect, _) = op.split_once('.').filter(|_| !op.contains(' '))?;
+    let is_about_type =
+        ["operand #", "result #"].iter().any(|it| why.starts_with(it)) && why.contains(" must be ");
+    Some(match (dialect, op) {
+        _ if is_about_type => format!("{dialect}(operand-type)"),
+        ("scf", _) | (_, "affine.for" | "affine.if") => CONTROL_FLOW.to_owned(),
+        _ => op.to_owned(),
+    })
 }
 
 /// A program, with a thorough `diff` that shows the failure.

@@ -13,7 +13,10 @@ use crate::{Dossier, Location};
 /// Of one text. The page must stay light with hundreds of findings, whose folders have the rest.
 const MOST_BYTES: usize = 32 << 10;
 
-pub(super) fn section(Group { folder, finding, hits }: &Group, is_unfolded: bool) -> Markup {
+pub(super) fn section(
+    Group { folder, finding, hits, variants }: &Group,
+    is_unfolded: bool,
+) -> Markup {
     let venue = Venue {
         device: finding.device.clone(),
         device_name: finding.device_name.clone(),
@@ -51,6 +54,7 @@ pub(super) fn section(Group { folder, finding, hits }: &Group, is_unfolded: bool
             pre.wrapped.command { (finding.command) }
             dl {
                 dt { "folder" } dd { code { (folder.display()) } }
+                @for (key, folder) in variants { dt { "variant" } dd { code { (key) } " in " code { (folder.display()) } } }
                 @if let Some(pass) = &finding.pass { dt { "guilty pass" } dd { code { (pass) } } }
                 @if let Some(device) = device(&venue) { dt { "device" } dd { (device) } }
                 @if let Some(size) = finding.subgroup_size { dt { "subgroup size" } dd { (size) } }

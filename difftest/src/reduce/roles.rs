@@ -38,6 +38,7 @@ pub(crate) fn role(module: &Module, op: &Op) -> Role {
         () if op.is_terminator() || op.symbol_name().is_some() => Role::Structure,
         () if literal_of(op).is_some() || &*op.name == "builtin.module" => Role::Structure,
         () if is_among(op, ACCESS) => Role::Access,
+        () if op.results.iter().any(|&it| module.ty(it).as_memref().is_some()) => Role::Essential,
         () if is_among(op, GLUE) || is_index_arithmetic => Role::Glue,
         () => Role::Essential,
     }
