@@ -34,6 +34,8 @@ pub struct Signature {
     pub ty: Type,
     pub params: Vec<Slot>,
     pub results: Vec<Slot>,
+    /// Whether any `scf.parallel` of its module has a mapping.
+    pub has_dim_maps: bool,
 }
 
 /// A parameter or result.

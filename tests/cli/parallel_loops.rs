@@ -159,3 +159,11 @@ fn a_step_of_zero_is_a_fault() {
         "%step = arith.subi %c1, %c1 : index scf.forall (%i) = (0) to (4) step (%step) {}";
     run(&function("", program)).is("undefined").of_kind("crash");
 }
+
+#[test]
+fn annotating_the_loops_within_a_thread_changes_nothing() {
+    let body = "scf.parallel (%i) = (%c0) to (%c1) step (%c1) {
+        scf.parallel (%j) = (%c0) to (%c1) step (%c1) { memref.store %i3, %out[%thread] : !ints } }";
+    let folder = crate::support::Folder::with(crate::support::kernel(1, 4, body));
+    folder.report("diff a.mlir --pipeline --gpu-map-parallel-loops").is("ok");
+}

@@ -57,10 +57,10 @@ pub(super) fn rejected_op(finding: &Finding) -> Option<String> {
     let (dialect, _) = op.split_once('.').filter(|_| !op.contains(' '))?;
     let is_about_type =
         ["operand #", "result #"].iter().any(|it| why.starts_with(it)) && why.contains(" must be ");
-    Some(match (dialect, op) {
-        _ if is_about_type => format!("{dialect}(operand-type)"),
-        ("scf", _) | (_, "affine.for" | "affine.if") => CONTROL_FLOW.to_owned(),
-        _ => op.to_owned(),
+    Some(match () {
+        () if is_about_type => format!("{dialect}(operand-type)"),
+        () if why.starts_with("expects region") => CONTROL_FLOW.to_owned(),
+        () => op.to_owned(),
     })
 }
 
@@ -186,6 +186,12 @@ impl<'a> Trial<'a> {
                 answers[at] = match report.findings.first() {
                     Some(finding) if self.is_alike(&report, finding) => Answer::Fails,
                     _ if report.verdict == Verdict::Ok => Answer::Passes,
+                    // That would have stopped it before any value went wrong.
+                    _ if self.class() == "collective-divergence"
+                        && class_of(&report) == Some("wrong-value") =>
+                    {
+                        Answer::Passes
+                    }
                     _ => Answer::Unclear,
                 };
             }

@@ -70,7 +70,12 @@ pub fn translate(module: &Module, entry: &str, kernels: Kernels<'_>) -> Result<E
     };
     let ((params, results), (inputs, outputs)) = (types::slots(module, op)?, op.signature());
     let (ty, is_kernel) = (Type::function(inputs, outputs), host_entry.is_none());
-    unit.finish(host_entry, Signature { name, is_kernel, loc: op.loc, ty, params, results })
+    let mut has_dim_maps = false;
+    module.root.walk(&mut |op| has_dim_maps |= parallel::has_dim_maps(op));
+    unit.finish(
+        host_entry,
+        Signature { name, is_kernel, loc: op.loc, ty, params, results, has_dim_maps },
+    )
 }
 
 /// Translates what a compiler made of a program, so that it takes the inputs of the `source`'s entry.
@@ -80,6 +85,7 @@ pub fn translate_compiled(
     kernels: Kernels<'_>,
 ) -> Result<Executable, Error> {
     let mut unit = Unit::new(module, kernels);
+    unit.ignores_dim_maps = !source.has_dim_maps;
     let host_entry = unit.compiled_entry(source)?;
     unit.finish(host_entry, Signature { loc: module.root.loc, ..source.clone() })
 }
@@ -115,6 +121,8 @@ struct Unit<'m> {
     /// Some addition allows a multiplication to be fused into it.
     contracts: bool,
     reassociates: bool,
+    /// A compiler has added them, as hints for a pass that has not run.
+    ignores_dim_maps: bool,
     /// How many vector elements code has been made for.
     unrolled: usize,
     named_functions: Vec<&'m Op>,
@@ -150,6 +158,7 @@ impl<'m> Unit<'m> {
             source_of_kernels,
             contracts: float::has_contractible_sum(module),
             reassociates: float::has_reassociation(module),
+            ignores_dim_maps: false,
             unrolled: 0,
             clock: None,
             spirv: spirv::Shared::default(),

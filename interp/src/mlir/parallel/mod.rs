@@ -61,6 +61,10 @@ struct Axis {
     share: Share,
 }
 
+pub(super) fn has_dim_maps(op: &Op) -> bool {
+    &*op.name == "scf.parallel" && op.attr("mapping").is_some()
+}
+
 impl<'m> Body<'_, 'm> {
     pub(super) fn parallel(&mut self, op: &'m Op) -> Translated {
         let [starts, ends, steps] = [0, 1, 2].map(|group| match &*op.name {
@@ -69,9 +73,11 @@ impl<'m> Body<'_, 'm> {
         });
         let dimensions: Vec<_> =
             (0..starts.len()).map(|at| self.dimension(starts[at], ends[at], steps[at])).collect();
+        let is_hint = self.side == Side::Device && self.unit.ignores_dim_maps && has_dim_maps(op);
         let (outer, mut levels) = (self.nest, op.loop_levels());
         let finest = levels.iter().filter_map(|level| level.processor).max();
-        if self.side == Side::Host {
+        let finest = finest.filter(|_| !is_hint);
+        if self.side == Side::Host || is_hint {
             let axes = vec![(0..dimensions.len()).rev().collect()];
             levels = vec![LoopLevel { processor: None, axes, mask: None }];
             self.nest.finest = finest.max(outer.finest);
