@@ -77,7 +77,7 @@ impl Lessons {
     pub fn restrict(&self, config: &Config) -> Option<Config> {
         let off: Features = named(self.switched_off.iter().map(|it| &it.feature)).collect();
         let allowed: Features = config.allowed.iter().filter(|&it| !off.contains(it)).collect();
-        allowed.iter().any(Feature::is_form).then(|| Config { allowed, ..config.clone() })
+        allowed.iter().any(Feature::is_form).then(|| Config { allowed, ..*config })
     }
 
     /// For most programs: also without the rationed features.
@@ -221,7 +221,10 @@ fn triggers(config: &Config, mut seen: Vec<Answer>) -> Vec<Feature> {
     seen.retain(|answer| answer.is_taken() || answer.is_unchanged());
     let share = seen.iter().filter(|it| it.is_taken()).count() as f64 / seen.len() as f64;
     let mut found = Vec::new();
-    while 0.0 < share && share < 0.5 {
+    if !(0.0 < share && share < 0.5) {
+        return found;
+    }
+    loop {
         let deviations = |feature| {
             let by_chance = share * count(&seen, feature, |_| true) as f64;
             let taken = count(&seen, feature, Answer::is_taken) as f64;
