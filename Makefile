@@ -2,17 +2,19 @@
 
 # Where rustup puts cargo, for a shell that began before it was installed.
 export PATH := $(PATH):$(or $(CARGO_HOME),$(HOME)/.cargo)/bin
+# Where the `hip` feature finds HIP: AMD's own folder, or else Debian's packages.
+export HIP_PATH ?= $(or $(wildcard /opt/rocm),/usr)
 # For each campaign or fuzz target.
 SECONDS_EACH ?= 60
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release/warpdiff
 
-.PHONY: demo test setup build lint acceptance campaigns slurm fuzz
+.PHONY: demo test setup build hip gpu-kit lint acceptance campaigns slurm fuzz
 
 demo: build
 	scripts/demo.sh $(RELEASE)
 
 test: setup
-	cargo test --locked --workspace
+	cargo test --locked --workspace --features hip
 
 setup:
 	scripts/setup.sh
@@ -20,14 +22,20 @@ setup:
 build: setup
 	cargo build --locked --release -p warpdiff -p warpdiff-runtime
 
+hip: setup
+	cargo build --locked --release --features hip
+
+gpu-kit: build
+	scripts/gpu-kit.sh $(RELEASE) target/gpu-kit
+
 lint: setup
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --workspace --features hip --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features --all-targets -- -D warnings
 	shellcheck .ci/run scripts/*.sh ir/tools/*.sh fuzz/*.sh
 
-# Every test program in every type, on both chips, at each level, with 100 inputs; and LLVM's
-# GPU tests through their own pipelines.
+# Every test program in every type, on each chip, at each level, with 100 inputs; and LLVM's
+# GPU tests through their own pipelines and through our code generator.
 acceptance: setup
 	cargo test --locked --release --test worker --test upstream_pipelines -- --ignored
 

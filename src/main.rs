@@ -51,6 +51,7 @@ fn execute(cli: &Cli, args: &[OsString], stack_bytes: usize) -> ExitCode {
         Command::Reduce(flags) => commands::reduce(flags),
         Command::Fuzz(flags) => return conclude(commands::fuzz(flags, stack_bytes), cli),
         Command::Report(flags) => return conclude(commands::report(flags), cli),
+        Command::Replay(flags) => commands::replay(flags, &mut context),
         Command::Opt(flags) => commands::opt(flags),
         Command::Compile(flags) => commands::compile(flags),
         Command::Gen(flags) => commands::generate(flags),

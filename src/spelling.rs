@@ -15,7 +15,8 @@ pub fn normalise(mut args: Vec<OsString>) -> Vec<OsString> {
     let flags = || cli.get_subcommands().flat_map(|command| command.get_arguments());
     let mut is_value = false;
     for arg in args.iter_mut().skip(1).take_while(|arg| *arg != "--") {
-        let takes_flags = arg == "--pipeline" || arg == "--prepare";
+        let takes_flags =
+            ["--pipeline", "--prepare", "--tool-options"].iter().any(|flag| arg == flag);
         let was_value = std::mem::replace(&mut is_value, takes_flags);
         let Some(text) = arg.to_str().filter(|_| !was_value) else { continue };
         let name = text.trim_start_matches('-').split('=').next().unwrap_or_default();

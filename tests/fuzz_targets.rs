@@ -104,7 +104,7 @@ proptest! {
 #[cfg(feature = "llvm")]
 #[test]
 fn the_code_generator_agrees_with_the_oracle() {
-    let tools = std::cell::RefCell::new(warpdiff_fuzz::tools(worker()));
+    let tools = std::cell::RefCell::new(warpdiff_difftest::Tools::without_drivers(worker()));
     proptest!(cases(24), |(bytes in vec(any::<u8>(), 0..2048))| {
         warpdiff_fuzz::codegen(&bytes, &mut tools.borrow_mut());
     });

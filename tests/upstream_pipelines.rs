@@ -99,3 +99,56 @@ fn pipelines(test: &str) -> Vec<Vec<String>> {
     let commands = script.lines().filter(|line| line.contains("mlir-runner"));
     commands.map(|line| line.split('|').filter_map(stage).collect()).collect()
 }
+
+/// Programs that a chip cannot run, besides those whose source is undefined with its subgroups.
+#[cfg(feature = "llvm")]
+const BEYOND_SOME_CHIPS: [(&str, &str); 3] = [
+    ("cluster-ids.mlir", "refused"),
+    ("outline-cluster-size/input.mlir", "refused"),
+    // It has no kernel.
+    ("sparse-matmul-2-4-hand.mlir", "inconclusive"),
+];
+
+#[test]
+#[cfg(feature = "llvm")]
+#[ignore = "`make acceptance` runs it"]
+fn our_code_generator_gets_all_of_them_right() {
+    let folders =
+        ["cases/pass", "upstream/gpu", "miscompiles"].into_iter().filter_map(shared::folder);
+    let paths = folders.flat_map(walkdir::WalkDir::new).map(|entry| entry.unwrap().into_path());
+    let files: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|it| it == "mlir")).collect();
+    for chip in warpdiff_codegen::Chip::ALL {
+        let (target, lanes) = (chip.to_string(), chip.subgroup_size().to_string());
+        let is_compared = |file: &&std::path::PathBuf| {
+            let succeeds = |args: &[&str]| {
+                Command::new(env!("CARGO_BIN_EXE_warpdiff"))
+                    .args(args)
+                    .arg(file)
+                    .output()
+                    .unwrap()
+                    .status
+                    .success()
+            };
+            succeeds(&["run", "--subgroup-size", &lanes])
+                && ["-O0", "-O3"].iter().all(|level| {
+                    let verdict =
+                        outcome(&diff(file, &["--target", &target, level, "--device", "emu"]));
+                    if BEYOND_SOME_CHIPS.iter().any(|it| file.ends_with(it.0) && verdict == it.1) {
+                        return false;
+                    }
+                    assert_eq!(verdict, "ok", "{file:?} for {chip} at {level}");
+                    assert!(
+                        succeeds(&["compile", "--target", &target, level, "--emit", "binary"]),
+                        "{file:?}"
+                    );
+                    true
+                })
+        };
+        println!(
+            "{chip}: {} of {} files agree",
+            files.par_iter().filter(is_compared).count(),
+            files.len()
+        );
+    }
+}

@@ -1,12 +1,13 @@
-//! The real `warpdiff-llvm`: what it compiles, what its PTX holds and how it declines.
+//! The real `warpdiff-llvm`: what it compiles, what its code holds and how it declines.
 
 #![cfg(feature = "llvm")]
 
 use std::fs;
 use std::process::Command;
-use std::time::Duration;
 
-use warpdiff_codegen::{Chip, CompileError, Emit, OptLevel, Worker, outline_kernels};
+use warpdiff_codegen::{
+    Chip, CompileError, OptLevel, Stage, Target, Toolkit, Vendor, Worker, prepare_kernels,
+};
 use warpdiff_difftest::{Comparison, DeviceChoice, Execution, Subject, Tools, Verdict, diff};
 use warpdiff_ir::{Module, Source};
 
@@ -20,8 +21,14 @@ fn parse(name: &str, text: &str) -> Module {
 
 fn outlined(name: &str, text: &str) -> Module {
     let mut module = parse(name, text);
-    outline_kernels(&mut module);
+    prepare_kernels(&mut module);
     module
+}
+
+fn assembly(module: &Module, chip: Chip, level: OptLevel) -> Result<String, CompileError> {
+    worker()
+        .compile(module, &Target::new(chip, level), Stage::Assembly)
+        .map(|code| code.into_text())
 }
 
 /// The name and text of each file in `tests/programs`.
@@ -33,7 +40,7 @@ fn programs() -> Vec<(String, String)> {
 
 fn ptx_of_program(name: &str, level: OptLevel) -> String {
     let (name, text) = programs().into_iter().find(|(path, _)| path.ends_with(name)).unwrap();
-    worker().ptx(&outlined(&name, &text), Chip::Sm90, level).unwrap()
+    assembly(&outlined(&name, &text), Chip::Sm90, level).unwrap()
 }
 
 /// `text` with each choice of types that its `!alias = type // also ...` lines allow.
@@ -55,7 +62,7 @@ fn failure(chip: Chip, body: &str) -> CompileError {
         "gpu.module @m {{ func.func private @external()
          gpu.func @k(%x: f32) kernel {{\n{body}\ngpu.return }} }}"
     );
-    worker().ptx(&outlined("k.mlir", &text), chip, OptLevel::O2).unwrap_err()
+    assembly(&outlined("k.mlir", &text), chip, OptLevel::O2).unwrap_err()
 }
 
 #[test]
@@ -64,33 +71,40 @@ fn the_worker_holds_llvm_22() {
 }
 
 #[test]
-fn ptxas_accepts_every_program() {
+fn ptxas_and_lld_accept_every_program() {
     let mut worker = worker();
     for (name, text) in programs() {
         let module = outlined(&name, &text);
-        for (chip, level) in [(Chip::Sm80, OptLevel::O1), (Chip::Sm90, OptLevel::O2)] {
-            let cubin = worker.compile(&module, chip, level, Emit::Binary);
-            let cubin = cubin.unwrap_or_else(|error| panic!("{name}, {chip}: {error}"));
-            assert!(cubin.starts_with(b"\x7FELF"), "{name}, {chip}");
+        for (&chip, &level) in Chip::ALL.iter().zip(OptLevel::ALL.iter().cycle()) {
+            let target = &Target::new(chip, level);
+            let binary = match chip.vendor() {
+                Vendor::Nvidia => (worker.compile(&module, target, Stage::Assembly))
+                    .and_then(|ptx| Ok(worker.assemble(&ptx.bytes, target)?.bytes)),
+                Vendor::Amd => (worker.compile(&module, target, Stage::Object))
+                    .and_then(|object| worker.link(&object.bytes, target)),
+            };
+            let binary = binary.unwrap_or_else(|error| panic!("{name}, {chip}: {error}"));
+            assert!(binary.starts_with(b"\x7FELF"), "{name}, {chip}");
         }
     }
 }
 
+/// They are written for subgroups of 32. Generated programs cover the same ops in waves of 64.
+const UNDEFINED_IN_64_LANES: [&str; 4] = [
+    "float-reductions.mlir",
+    "integer-reductions.mlir",
+    "rotate-and-broadcast.mlir",
+    "shuffles.mlir",
+];
+
 fn assert_every_variant_agrees(chip: Chip, level: OptLevel, inputs: u64) {
-    let cuda_server = Box::new(|| unreachable!("the device is the emulator"));
-    let (vulkan_server, timeout) = (cuda_server.clone(), Duration::from_secs(60));
-    let mlir_opt = warpdiff_difftest::MlirOpt { program: None, timeout };
-    let mut tools = Tools {
-        worker: worker(),
-        mlir_opt,
-        cuda_server,
-        vulkan_server,
-        timeout,
-        lacks_gpu: true.into(),
-    };
-    let subject = Subject::Target(chip, level);
-    let comparison = Comparison { subject, device: DeviceChoice::Emu, inputs, is_quick: false };
+    let mut tools = Tools::without_drivers(worker());
+    let subject = Subject::Target(Target::new(chip, level));
+    let comparison = Comparison::new(subject, DeviceChoice::Emu, inputs);
     for (name, text) in programs() {
+        if chip.subgroup_size() == 64 && UNDEFINED_IN_64_LANES.iter().any(|it| name.ends_with(it)) {
+            continue;
+        }
         for text in variants(&text) {
             let report = diff(&parse(&name, &text), &comparison, &Execution::default(), &mut tools);
             let why = (report.cause, report.findings);
@@ -110,10 +124,15 @@ fn every_variant_agrees_with_the_oracle_optimised() {
 }
 
 #[test]
+fn every_variant_agrees_with_the_oracle_in_waves_of_64() {
+    assert_every_variant_agrees(Chip::Gfx942, OptLevel::O3, 2);
+}
+
+#[test]
 #[ignore = "takes minutes; `make acceptance` runs it"]
 fn every_variant_agrees_on_every_chip_at_every_level() {
-    for chip in Chip::ALL {
-        OptLevel::ALL.into_iter().for_each(|level| assert_every_variant_agrees(chip, level, 100));
+    for &chip in Chip::ALL {
+        OptLevel::ALL.iter().for_each(|&level| assert_every_variant_agrees(chip, level, 100));
     }
 }
 
@@ -127,7 +146,7 @@ fn divergent_collectives_take_their_members_from_ballots() {
 
 #[test]
 fn exact_arithmetic_is_not_flushed_fused_or_approximated() {
-    for level in OptLevel::ALL {
+    for &level in OptLevel::ALL {
         let ptx = ptx_of_program("float-arithmetic.mlir", level);
         for instruction in ["add.rn.f32", "mul.rn.f32", "div.rn.f32", "sqrt.rn.f32"] {
             assert!(ptx.contains(instruction), "no {instruction} at -O{level}");
@@ -151,7 +170,9 @@ fn a_memref_takes_three_parameters_and_two_per_dimension() {
 fn the_output_does_not_depend_on_earlier_requests() {
     let modules: Vec<_> = programs().iter().map(|(name, text)| outlined(name, text)).collect();
     let mut worker = worker();
-    let mut ir = |module| worker.compile(module, Chip::Sm90, OptLevel::O3, Emit::Llvm).unwrap();
+    let mut ir = |module| {
+        worker.compile(module, &Target::new(Chip::Sm90, OptLevel::O3), Stage::LlvmIr).unwrap().bytes
+    };
     let (first, _, again) = (ir(&modules[0]), ir(&modules[1]), ir(&modules[0]));
     assert!(String::from_utf8_lossy(&first).contains("define ptx_kernel void"));
     assert_eq!(first, again);
@@ -160,7 +181,7 @@ fn the_output_does_not_depend_on_earlier_requests() {
 #[test]
 fn what_the_generator_lacks_is_named_with_its_place() {
     for (body, name) in [
-        ("  vector.print %x : f32", "`vector.print`"),
+        ("  %m = memref.alloca() : memref<4xf32, strided<[2]>>", "a strided layout"),
         ("  %wide = arith.fptosi %x : f32 to i128", "`i128`"),
         ("  func.call @external() : () -> ()", "`@external`"),
     ] {
@@ -195,7 +216,7 @@ fn a_kernel_that_could_not_be_launched_is_refused() {
         let text = format!(
             "gpu.module @m {{ gpu.func @k({parameters}) kernel {attributes} {{ gpu.return }} }}"
         );
-        let error = worker().ptx(&parse("k.mlir", &text), Chip::Sm90, OptLevel::O0).unwrap_err();
+        let error = assembly(&parse("k.mlir", &text), Chip::Sm90, OptLevel::O0).unwrap_err();
         assert!(
             matches!(&error, CompileError::Refused { message, .. } if message.ends_with(reason)),
             "{error}"
@@ -219,7 +240,7 @@ fn a_global_that_outlining_would_split_is_unsupported() {
               return
             }}"#
         );
-        worker().ptx(&outlined("global.mlir", &text), Chip::Sm90, OptLevel::O0)
+        assembly(&outlined("global.mlir", &text), Chip::Sm90, OptLevel::O0)
     };
     assert!(compile("").is_ok());
     let shared = compile("%cell = memref.get_global @cell : memref<index>");
@@ -244,7 +265,7 @@ fn an_absent_or_damaged_libdevice_is_a_missing_tool() {
     assert_fails_with("libdevice.10.bc is not under");
 
     let folder = toolkit.path().join("nvvm/libdevice");
-    let library = fs::read(warpdiff_codegen::find_libdevice().unwrap()).unwrap();
+    let library = fs::read(Toolkit::default().libdevice().unwrap()).unwrap();
     fs::create_dir_all(&folder).unwrap();
     for length in [0, library.len() / 2] {
         fs::write(folder.join("libdevice.10.bc"), &library[..length]).unwrap();

@@ -6,17 +6,17 @@
 #[cfg(feature = "llvm")]
 mod llvm;
 mod options;
-mod outline;
+mod rewrite;
 mod symbols;
 mod toolkit;
 mod tree;
 mod worker;
 
-pub use options::{Chip, Emit, OptLevel};
-pub use outline::outline_kernels;
-pub use symbols::{KernelSymbol, kernel_symbols};
-pub use toolkit::{MissingTool, find_libdevice, find_ptxas};
+pub use options::{Chip, Emit, ObjectFormat, OptLevel, Target, Vendor};
+pub use rewrite::{Chipset, canonicalize, emulate_atomics, outline_kernels, prepare_kernels};
+pub use symbols::{KernelSymbol, gpu_modules, kernel_symbols, selected_object, symbols_in};
+pub use toolkit::{MissingTool, Toolkit};
 pub use tree::{deep_copy, replace_operands};
 #[cfg(feature = "llvm")]
 pub use worker::server::serve;
-pub use worker::{CompileError, Worker};
+pub use worker::{Code, CompileError, Cubin, Stage, Usage, Worker, beside_running_program};

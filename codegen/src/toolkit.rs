@@ -1,8 +1,18 @@
-//! Finds the files of NVIDIA's toolkit.
+//! Finds the files of NVIDIA's and AMD's toolkits.
 
-use std::env;
-use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{env, fmt, iter};
+
+use crate::{Target, Vendor};
+
+/// Where Debian and conda-forge keep ROCm's device libraries, besides ROCm's own layout.
+const BITCODE_FOLDERS: [&str; 4] = [
+    "amdgcn/bitcode",
+    "lib/amdgcn/bitcode",
+    "lib/x86_64-linux-gnu/amdgcn/bitcode",
+    "lib/aarch64-linux-gnu/amdgcn/bitcode",
+];
+const LINKERS: [&str; 2] = ["ld.lld-22", "ld.lld"];
 
 /// A program or library that is not installed. The text says how to get it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,39 +26,96 @@ impl fmt::Display for MissingTool {
 
 impl std::error::Error for MissingTool {}
 
-/// NVIDIA's math library, as LLVM bitcode.
-pub fn find_libdevice() -> Result<PathBuf, MissingTool> {
-    find_in_toolkit("nvvm/libdevice/libdevice.10.bc")
-}
+type Found = Result<PathBuf, MissingTool>;
 
-/// NVIDIA's PTX assembler.
-pub fn find_ptxas() -> Result<PathBuf, MissingTool> {
-    find_in_toolkit("bin/ptxas")
-}
+/// The folder that the user has chosen, if any. Nothing else is then searched: a mistyped choice
+/// must not be replaced silently by some other toolkit.
+#[derive(Clone, Copy, Default)]
+pub struct Toolkit<'a>(pub Option<&'a Path>);
 
-fn find_in_toolkit(file: &str) -> Result<PathBuf, MissingTool> {
-    let roots = toolkit_roots();
-    roots.iter().map(|root| root.join(file)).find(|path| path.is_file()).ok_or_else(|| {
-        let roots: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
-        MissingTool(format!(
-            "NVIDIA's {file} is not under {}; run `make setup`, or set WARPDIFF_CUDA to a CUDA \
-             toolkit",
-            roots.join(" or ")
-        ))
-    })
-}
-
-fn toolkit_roots() -> Vec<PathBuf> {
-    // A mistyped choice must not be replaced silently by some other toolkit.
-    if let Some(chosen) = path_from_env("WARPDIFF_CUDA") {
-        return vec![chosen];
+impl Toolkit<'_> {
+    /// NVIDIA's math library, as LLVM bitcode.
+    pub fn libdevice(self) -> Found {
+        self.in_cuda("nvvm/libdevice/libdevice.10.bc", "run `make setup`")
     }
-    let data_home = path_from_env("XDG_DATA_HOME")
-        .or_else(|| Some(path_from_env("HOME")?.join(".local/share")));
-    let from_setup = data_home.map(|home| home.join("warpdiff/cuda-pip/nvidia/cuda_nvcc"));
-    let system = Some("/usr/local/cuda".into());
-    let roots = [path_from_env("CUDA_PATH"), path_from_env("CUDA_HOME"), from_setup, system];
-    roots.into_iter().flatten().collect()
+
+    pub fn ptxas(self) -> Found {
+        self.in_cuda("bin/ptxas", "run `make setup`")
+    }
+
+    pub fn fatbinary(self) -> Found {
+        self.in_cuda("bin/fatbinary", "install NVIDIA's full toolkit")
+    }
+
+    /// One of ROCm's device libraries, such as `ocml`.
+    pub fn rocm_library(self, name: &str) -> Found {
+        let roots = self.rocm_roots();
+        let files = BITCODE_FOLDERS.map(|folder| format!("{folder}/{name}.bc"));
+        first_file(&roots, &files).ok_or_else(|| {
+            missing(&format!("AMD's {}", files[0]), &roots, "run `make setup`", "ROCm")
+        })
+    }
+
+    /// Any lld links an HSACO, so the one on `PATH` serves where the toolkit has none.
+    pub fn lld(self) -> Found {
+        let own = first_file(&self.rocm_roots(), &["llvm/bin/ld.lld".to_owned()]);
+        own.or_else(|| LINKERS.iter().find_map(|name| which::which(name).ok())).ok_or_else(|| {
+            MissingTool(format!("there is no {} on PATH; run `make setup`", LINKERS.join(" or ")))
+        })
+    }
+
+    fn in_cuda(self, file: &str, advice: &str) -> Found {
+        let data_home = path_from_env("XDG_DATA_HOME")
+            .or_else(|| Some(path_from_env("HOME")?.join(".local/share")));
+        let from_setup = data_home.map(|home| home.join("warpdiff/cuda-pip/nvidia/cuda_nvcc"));
+        let usual = [path_from_env("CUDA_PATH"), path_from_env("CUDA_HOME"), from_setup];
+        let usual = usual.into_iter().flatten().chain(iter::once("/usr/local/cuda".into()));
+        let roots = self.roots("WARPDIFF_CUDA", usual);
+        first_file(&roots, &[file.to_owned()])
+            .ok_or_else(|| missing(&format!("NVIDIA's {file}"), &roots, advice, "CUDA"))
+    }
+
+    fn rocm_roots(self) -> Vec<PathBuf> {
+        let system = ["/opt/rocm", "/usr"].map(PathBuf::from);
+        self.roots("WARPDIFF_ROCM", path_from_env("ROCM_PATH").into_iter().chain(system))
+    }
+
+    fn roots(self, variable: &str, usual: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+        let chosen = self.0.map(Path::to_owned).or_else(|| path_from_env(variable));
+        chosen.map_or_else(|| usual.collect(), |chosen| vec![chosen])
+    }
+}
+
+impl Target {
+    pub(crate) fn tools(&self) -> Toolkit<'_> {
+        Toolkit(self.toolkit.as_deref())
+    }
+
+    /// Finds a wrong toolkit or library, which a program that needs neither would not show.
+    pub fn check_paths(&self) -> Result<(), MissingTool> {
+        match self.chip.vendor() {
+            _ if self.toolkit.is_none() => {}
+            Vendor::Nvidia => drop(self.tools().libdevice()?),
+            Vendor::Amd => drop(self.tools().rocm_library("ocml")?),
+        }
+        match self.libraries.iter().find(|path| !path.is_file()) {
+            Some(path) => Err(MissingTool(format!("there is no library {}", path.display()))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn first_file(roots: &[PathBuf], files: &[String]) -> Option<PathBuf> {
+    let mut paths = roots.iter().flat_map(|root| files.iter().map(|file| root.join(file)));
+    paths.find(|path| path.is_file())
+}
+
+fn missing(what: &str, roots: &[PathBuf], advice: &str, toolkit: &str) -> MissingTool {
+    let roots: Vec<_> = roots.iter().map(|root| root.display().to_string()).collect();
+    MissingTool(format!(
+        "{what} is not under {}; {advice}, or name a {toolkit} folder with `--toolkit`",
+        roots.join(" or ")
+    ))
 }
 
 pub(crate) fn path_from_env(variable: &str) -> Option<PathBuf> {

@@ -1,10 +1,19 @@
 //! Walks and copies of the op tree.
 
 use rustc_hash::FxHashMap;
-use warpdiff_ir::{Op, Value, Values};
+use warpdiff_ir::{Block, Op, Value, Values};
+
+pub(crate) fn blocks_mut(op: &mut Op) -> impl Iterator<Item = &mut Block> {
+    op.regions.iter_mut().flat_map(|region| &mut region.blocks)
+}
 
 pub(crate) fn children_mut(op: &mut Op) -> impl Iterator<Item = &mut Op> {
-    op.regions.iter_mut().flat_map(|region| &mut region.blocks).flat_map(|block| &mut block.ops)
+    blocks_mut(op).flat_map(|block| &mut block.ops)
+}
+
+/// An empty op at the place of `origin`.
+pub(crate) fn op_at(name: &str, origin: &Op) -> Op {
+    Op { debug_loc: origin.debug_loc.clone(), ..Op::new(name, origin.loc) }
 }
 
 /// A new value with the type and name of `value`.

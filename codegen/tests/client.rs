@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use warpdiff_codegen::{Chip, CompileError, OptLevel, Worker};
+use warpdiff_codegen::{Chip, CompileError, OptLevel, Stage, Target, Worker};
 use warpdiff_ir::Source;
 
 fn faulty_worker() -> Worker {
@@ -13,7 +13,7 @@ fn faulty_worker() -> Worker {
 
 fn failure(worker: &mut Worker, file: &str) -> CompileError {
     let module = warpdiff_ir::parse(&Source::new(file, "module {}")).unwrap();
-    worker.ptx(&module, Chip::Sm90, OptLevel::O0).unwrap_err()
+    worker.compile(&module, &Target::new(Chip::Sm90, OptLevel::O0), Stage::Assembly).unwrap_err()
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use warpdiff_ir::{Attr, Error, Form, Module, Op, Record, Source};
+use warpdiff_codegen::selected_object;
+use warpdiff_ir::{Attr, Error, Form, Module, Source};
 
 use crate::MlirOpt;
 use crate::report::{Diagnostic, Problem, Verdict};
@@ -25,7 +26,8 @@ impl Binaries {
         for op in ops {
             let name = op.symbol_name().unwrap_or_default().to_owned();
             let unsupported = |message| Error::unsupported(module.place(op.loc), message);
-            let Some(Attr::String(bytes)) = selected(op).and_then(|it| it.fields.get("object"))
+            let Some(Attr::String(bytes)) =
+                selected_object(op).and_then(|it| it.fields.get("object"))
             else {
                 return Err(Error::invalid(
                     module.place(op.loc),
@@ -93,16 +95,6 @@ impl Binaries {
 
 pub(crate) fn is_ptx(text: &str) -> bool {
     text.lines().any(|line| line.trim_start().starts_with(".version"))
-}
-
-/// The object that the binary's `#gpu.select_object` names: by position, by target, or the first.
-fn selected(binary: &Op) -> Option<&Record> {
-    let mut objects = binary.array("objects").iter().filter_map(Attr::as_record);
-    match binary.attr("offloadingHandler").and_then(|it| it.as_record()?.fields.get("target")) {
-        None => objects.next(),
-        Some(Attr::Int { value, .. }) => objects.nth(usize::try_from(*value).ok()?),
-        wanted => objects.find(|object| object.fields.get("target") == wanted),
-    }
 }
 
 /// The lowest level that the module's own ops have reached.

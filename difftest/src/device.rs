@@ -1,49 +1,43 @@
 //! Where the kernels of a compiled program run.
 
-use std::cell::{Cell, RefCell};
-use std::process::Command;
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
 
-use warpdiff_codegen::Worker;
 use warpdiff_device::cuda::CudaDevice;
-use warpdiff_device::emu;
-use warpdiff_device::vulkan::VulkanDevice;
+use warpdiff_device::{Description, emu};
 use warpdiff_interp::code::Program;
 use warpdiff_interp::{Device, DeviceError, Executable, Input, Launcher, Options, Run};
 use warpdiff_ir::{ErrorKind, Source};
 
-use crate::MlirOpt;
+use crate::Tools;
 use crate::report::{Diagnostic, Problem, Report, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DeviceChoice {
-    /// An NVIDIA GPU that can load the code, else the emulator.
+    /// An NVIDIA or AMD GPU that can load the code, else the emulator.
     #[default]
     Auto,
     Emu,
     Cuda,
+    Hip,
     Vulkan,
 }
 
-/// The other processes that a comparison may need.
-pub struct Tools {
-    pub worker: Worker,
-    pub mlir_opt: MlirOpt,
-    /// Starts a process that calls `warpdiff_device::cuda::serve`.
-    pub cuda_server: Box<dyn Fn() -> Command>,
-    /// The same for `warpdiff_device::vulkan::serve`.
-    pub vulkan_server: Box<dyn Fn() -> Command>,
-    /// For each launch on a GPU.
-    pub timeout: Duration,
-    /// Set once `auto` has looked for a GPU in vain.
-    pub lacks_gpu: Cell<bool>,
-}
-
-impl Tools {
-    pub(crate) fn vulkan(&self, subgroup_size: Option<u32>) -> Result<VulkanDevice, Problem> {
-        VulkanDevice::open((self.vulkan_server)(), self.timeout, subgroup_size)
-            .map_err(|error| Problem::of_device(&error, None))
+impl DeviceChoice {
+    /// Whether to try the GPU `own`, which is the one that runs such `code`. `None` is for code
+    /// that only the emulator runs.
+    pub(crate) fn wants(self, own: Option<Self>, code: &str) -> Result<bool, Problem> {
+        let (name, runs) = match self {
+            Self::Emu => return Ok(false),
+            _ if self == Self::Auto || Some(self) == own => return Ok(own.is_some()),
+            Self::Cuda => ("cuda", "PTX"),
+            Self::Hip => ("hip", "an HSACO of `--target`"),
+            _ => ("vulkan", "SPIR-V"),
+        };
+        Err(Problem::invalid(format!(
+            "`--device {name}` runs {runs}, and what is tested here {code}"
+        )))
     }
 }
 
@@ -51,7 +45,7 @@ pub(crate) enum Runner {
     /// The executable holds its own kernels.
     Own,
     Emulator(Program),
-    Driver(Box<RefCell<dyn Launcher>>),
+    Driver(Rc<RefCell<dyn Launcher>>),
 }
 
 #[derive(Clone, Copy)]
@@ -92,33 +86,12 @@ impl Runner {
         report: &mut Report,
     ) -> Result<Self, Problem> {
         report.level = Some("ptx");
-        if device == DeviceChoice::Vulkan {
-            return Err(Problem::invalid(
-                "`--device vulkan` runs SPIR-V, and what is tested here is PTX",
-            ));
-        }
-        if device == DeviceChoice::Cuda || (device == DeviceChoice::Auto && !tools.lacks_gpu.get())
+        if device.wants(Some(DeviceChoice::Cuda), "is PTX")?
+            && let Some(gpu) = tools.cuda(device)?
         {
-            let opened = CudaDevice::open((tools.cuda_server)(), tools.timeout);
-            let has_gpu = opened.is_ok();
-            match opened.and_then(|mut gpu| ptx.load(&mut gpu).map(|()| gpu)) {
-                Ok(gpu) => {
-                    (report.device, report.device_name) =
-                        (Some("cuda"), Some(gpu.gpu().to_string()));
-                    return Ok(Self::Driver(Box::new(RefCell::new(gpu))));
-                }
-                Err(DeviceError::Rejected(message)) if device == DeviceChoice::Cuda && is_fresh => {
-                    return Err(Problem::invalid(format!(
-                        "the GPU does not take this target's code: {message}"
-                    )));
-                }
-                Err(error) if device == DeviceChoice::Cuda => {
-                    return Err(Problem::of_device(&error, None));
-                }
-                Err(_) if has_gpu => {
-                    report.note("the GPU did not load this code; `--device cuda` shows why")
-                }
-                Err(_) => tools.lacks_gpu.set(true),
+            let loaded = ptx.load(&mut gpu.borrow_mut());
+            if report.admit(("cuda", gpu.borrow().description()), loaded, is_fresh, device)? {
+                return Ok(Self::Driver(gpu));
             }
         }
         report.device = Some("emu");
@@ -140,7 +113,7 @@ impl Runner {
         (report.device, report.level) = (Some("vulkan"), Some("spirv"));
         report.device_name = Some(device.adapter().to_string());
         match device.load(&borrowed(modules)) {
-            Ok(()) => Ok(Self::Driver(Box::new(RefCell::new(device)))),
+            Ok(()) => Ok(Self::Driver(Rc::new(RefCell::new(device)))),
             Err(DeviceError::Unavailable(message)) => {
                 Err(Problem::NoAnswer(Verdict::Unsupported, Diagnostic::new(message, None)))
             }
@@ -159,5 +132,32 @@ impl Runner {
             }
         };
         warpdiff_interp::run(executable, input, device, options)
+    }
+}
+
+impl Report {
+    /// Whether the code runs on a GPU that has tried to load it, or else on the emulator.
+    pub(crate) fn admit(
+        &mut self,
+        (name, Description { gpu, driver }): (&'static str, Description),
+        loaded: Result<(), DeviceError>,
+        is_fresh: bool,
+        choice: DeviceChoice,
+    ) -> Result<bool, Problem> {
+        match loaded {
+            Ok(()) => {
+                (self.device, self.device_name, self.driver) =
+                    (Some(name), Some(gpu), Some(driver));
+                Ok(true)
+            }
+            Err(_) if choice == DeviceChoice::Auto => {
+                self.note(format!("the GPU did not load this code; `--device {name}` shows why"));
+                Ok(false)
+            }
+            Err(DeviceError::Rejected(message)) if is_fresh => Err(Problem::invalid(format!(
+                "the GPU does not take this target's code: {message}"
+            ))),
+            Err(error) => Err(Problem::of_device(&error, None)),
+        }
     }
 }

@@ -1,11 +1,13 @@
 //! The main job: the oracle against compiled code, over many inputs.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use warpdiff_codegen::outline_kernels;
 use warpdiff_interp::{Executable, Input, Kernels, Latitude, Options, translate};
 use warpdiff_ir::{Form, Module, Place};
 
+use crate::built::Built;
+use crate::bundle::{Code, Packer};
 use crate::chip::subgroup_size_of;
 use crate::inputs::Pattern;
 use crate::judge::Oracle;
@@ -24,9 +26,15 @@ pub struct Comparison {
     pub inputs: u64,
     /// Stop at the first finding, and name neither the threads nor the pass behind it.
     pub is_quick: bool,
+    /// The report gets its `cases`.
+    pub is_bundled: bool,
 }
 
 impl Comparison {
+    pub fn new(subject: Subject, device: DeviceChoice, inputs: u64) -> Self {
+        Self { subject, device, inputs, is_quick: false, is_bundled: false }
+    }
+
     /// The `chosen` size, else the subject's, the source's or the device's.
     pub fn subgroup_size(
         &self,
@@ -42,7 +50,7 @@ impl Comparison {
     }
 }
 
-/// `diff` of each source, with a pipeline's compiler started once for them all.
+/// `diff` of each source, with each other program started once for them all.
 pub fn diff_all(
     sources: &[&Module],
     comparison: &Comparison,
@@ -50,11 +58,18 @@ pub fn diff_all(
     tools: &mut Tools,
 ) -> Vec<Report> {
     let mut comparison = comparison.clone();
-    if let Subject::Pipeline(pipeline) = &mut comparison.subject {
-        let texts: Vec<_> = sources.iter().map(|source| source.source.text.as_str()).collect();
-        *pipeline = pipeline.prefetching(&texts);
+    match &mut comparison.subject {
+        Subject::Pipeline(pipeline) => {
+            let texts: Vec<_> = sources.iter().map(|source| source.source.text.as_str()).collect();
+            *pipeline = pipeline.prefetching(&texts);
+        }
+        Subject::Target(target) => Built::prefetch(sources, target, tools),
+        _ => {}
     }
-    sources.iter().map(|source| diff(source, &comparison, execution, tools)).collect()
+    let reports =
+        sources.iter().map(|source| diff(source, &comparison, execution, tools)).collect();
+    tools.prefetched.clear();
+    reports
 }
 
 pub fn diff(
@@ -63,7 +78,7 @@ pub fn diff(
     execution: &Execution,
     tools: &mut Tools,
 ) -> Report {
-    let Comparison { subject, device, inputs, is_quick } = comparison;
+    let Comparison { subject, device, inputs, is_quick, .. } = comparison;
     Report::of(|report| {
         let narrow_index = matches!(subject, Subject::Pipeline(it) if it.narrows_index());
         let latitude = Latitude { vulkan_floats: *device == DeviceChoice::Vulkan, narrow_index };
@@ -91,8 +106,7 @@ pub fn diff(
             return Err(problem);
         }
 
-        let mut compiled =
-            Compiled::new(source, &executable.entry, (subject, *device), tools, report);
+        let mut compiled = Compiled::new(source, &executable.entry, comparison, tools, report);
         if let (Err(Problem::Found(_, crash)), Subject::Pipeline(pipeline), false) =
             (&mut compiled, subject, is_quick)
         {
@@ -101,17 +115,20 @@ pub fn diff(
         let compiled = Rc::new(compiled?);
         let is_closed = !pattern.can_vary() && !executable.entry.is_kernel;
         let entry = Series::new(executable, compiled, pattern, &options, &first);
-        let mut referee = Referee::new(report, tools, options.limits, *is_quick);
+        let (text, subgroup_size) = (Arc::clone(&source.source), options.subgroup_size);
+        let packer = Packer { source: text, subgroup_size, latitude, groups: Vec::new() };
+        let mut referee = Referee::new(report, tools, options.limits, *is_quick, packer);
         referee.test_original(&entry, &first)?;
 
-        let launches = || Launches::capture(source, execution, entry.pattern.original(), &options);
+        let launches =
+            || Launches::capture(source, subject, execution, entry.pattern.original(), &options);
         let (mut series, lack) = match subject {
             _ if *inputs == 1 => (Vec::new(), None),
             Subject::Target(..) if is_closed => {
                 (launches()?.of_kernels(&entry.compiled), Some(NO_BUFFER))
             }
             Subject::Pipeline(pipeline) if is_closed => (
-                launches()?.through(pipeline, kernels, *device, tools, referee.report),
+                launches()?.through(pipeline, kernels, comparison, tools, referee.report),
                 Some(NO_BUFFER),
             ),
             _ => (vec![entry], Some("no argument of the entry point is generated")),
@@ -123,7 +140,7 @@ pub fn diff(
             None => {}
         }
         let has_only_kernels = matches!(subject, Subject::Target(..) | Subject::Ptx(_));
-        referee.conclude(has_only_kernels && first.launch_count == 0 && first.stop.is_none())
+        referee.conclude(has_only_kernels && first.stop.is_none())
     })
 }
 
@@ -143,12 +160,12 @@ struct Launches<'a> {
 impl<'a> Launches<'a> {
     fn capture(
         source: &'a Module,
+        subject: &Subject,
         execution: &Execution,
         input: &Input,
         options: &'a Options,
     ) -> Result<Self, Problem> {
-        let mut outlined = source.clone();
-        outline_kernels(&mut outlined);
+        let outlined = subject.outline(source);
         let executable = Rc::new(translate(&outlined, &execution.entry, Kernels::Own)?);
         let capturing = Options { capture_launches: true, ..options.clone() };
         let launches =
@@ -182,7 +199,7 @@ impl<'a> Launches<'a> {
         self,
         pipeline: &Pipeline,
         kernels: Kernels<'_>,
-        device: DeviceChoice,
+        &Comparison { device, is_bundled, .. }: &Comparison,
         tools: &Tools,
         report: &mut Report,
     ) -> Vec<Series> {
@@ -205,6 +222,8 @@ impl<'a> Launches<'a> {
                 .map(|it| Lowered::load(it.artifact(), true, device, tools, report))
                 .transpose()
         });
+        let bundled = output.iter().flatten().find(|_| is_bundled);
+        let code = bundled.map(|it| Rc::new(Code::of_module(&module, it.artifact())));
         let mut all = Vec::new();
         for ((name, input), place, number) in entries {
             let series = || -> Result<_, Problem> {
@@ -212,8 +231,10 @@ impl<'a> Launches<'a> {
                     return Ok(None);
                 };
                 let executable = Rc::new(translate(&module, &name, kernels)?);
-                let compiled =
-                    lowered.starting_at(&executable.entry)?.made_by(pipeline, Rc::clone(&text));
+                let compiled = lowered
+                    .starting_at(&executable.entry)?
+                    .made_by(pipeline, Rc::clone(&text))
+                    .with_code(code.clone());
                 Ok(Series::of_launch(
                     executable,
                     Rc::new(compiled),

@@ -35,6 +35,7 @@ impl Oracle<'_> {
 pub(crate) struct Agreement {
     pub tally: Tally,
     pub equal_racing_stores: bool,
+    pub has_launched: bool,
 }
 
 /// `expected` is the oracle's run on `input`. Only a finding that `needs_details` names who wrote
@@ -42,43 +43,72 @@ pub(crate) struct Agreement {
 pub(crate) fn judge(
     oracle: Oracle<'_>,
     compiled: &Compiled,
-    (input, expected): (&Input, &Run),
+    case @ (_, expected): (&Input, &Run),
     limits: Limits,
     needs_details: bool,
 ) -> Result<Agreement, Problem> {
     if let Some(stop) = &expected.stop {
         return Err(stop.into());
     }
+    let actual = run_compiled(oracle, compiled, case, limits);
+    judge_run(oracle, compiled, case, &actual, limits, needs_details)
+}
+
+fn budget(expected: &Run) -> u64 {
     let work = expected.steps.saturating_add(expected.hidden_work);
-    let budget = STEPS_PER_SOURCE_STEP.saturating_mul(work).saturating_add(STEPS_FOR_ANY_PROGRAM);
-    let options = Options {
+    STEPS_PER_SOURCE_STEP.saturating_mul(work).saturating_add(STEPS_FOR_ANY_PROGRAM)
+}
+
+fn compiled_options(oracle: Oracle<'_>, expected: &Run, limits: Limits) -> Options {
+    Options {
         rules: Rules::Compiled { source_made_poison: expected.made_poison },
         track_inexact: false,
         capture_launches: false,
-        limits: Limits { steps: budget.min(limits.steps), ..limits },
+        limits: Limits { steps: budget(expected).min(limits.steps), ..limits },
         ..oracle.options.clone()
-    };
-    let actual = compiled.run(input, &options);
+    }
+}
+
+pub(crate) fn run_compiled(
+    oracle: Oracle<'_>,
+    compiled: &Compiled,
+    (input, expected): (&Input, &Run),
+    limits: Limits,
+) -> Run {
+    compiled.run(input, &compiled_options(oracle, expected, limits))
+}
+
+/// The second half of [`judge`], after [`run_compiled`].
+pub(crate) fn judge_run(
+    oracle: Oracle<'_>,
+    compiled: &Compiled,
+    (input, expected): (&Input, &Run),
+    actual: &Run,
+    limits: Limits,
+    needs_details: bool,
+) -> Result<Agreement, Problem> {
     if let Some(stop) = &actual.stop {
-        return Err(blame(stop, expected, budget <= limits.steps));
+        return Err(blame(stop, expected, budget(expected) <= limits.steps));
     }
 
-    let finding = match compare(input, expected, &actual) {
+    let finding = match compare(input, expected, actual) {
         Ok(tally) => {
             let equal_racing_stores = actual.equal_racing_stores && !expected.equal_racing_stores;
-            return Ok(Agreement { tally, equal_racing_stores });
+            return Ok(Agreement {
+                tally,
+                equal_racing_stores,
+                has_launched: actual.launch_count != 0,
+            });
         }
         Err(finding) if needs_details => {
             let recording = |options: &Options| Options { record_writers: true, ..options.clone() };
             let expected = Oracle { options: &recording(oracle.options), ..oracle }.run(input);
             // A GPU may not go wrong a second time.
-            let actual = if compiled.is_emulated() {
-                compiled.run(input, &recording(&options))
-            } else {
-                actual
-            };
+            let options = recording(&compiled_options(oracle, &expected, limits));
+            let again = compiled.is_emulated().then(|| compiled.run(input, &options));
+            let actual = again.as_ref().unwrap_or(actual);
             let finished = expected.stop.is_none() && actual.stop.is_none();
-            compare(input, &expected, &actual).err().filter(|_| finished).unwrap_or(finding)
+            compare(input, &expected, actual).err().filter(|_| finished).unwrap_or(finding)
         }
         Err(finding) => finding,
     };

@@ -5,6 +5,8 @@
 
 mod array;
 mod binaries;
+mod built;
+mod bundle;
 pub mod campaign;
 mod chip;
 mod compare;
@@ -17,6 +19,7 @@ mod inputs;
 mod judge;
 mod load;
 mod lowered;
+mod package;
 mod pipeline;
 mod reduce;
 mod referee;
@@ -25,17 +28,21 @@ mod run;
 mod series;
 mod subject;
 mod tool;
+mod tools;
 
 pub use array::{Array, write_npy};
-pub use device::{DeviceChoice, Tools};
+pub use bundle::{Bundle, Case, Replay, replay};
+pub use device::DeviceChoice;
 pub use diff::{Comparison, diff, diff_all};
 pub use finding::{
     Cause, Cell, Dossier, Elements, Invocation, Location, Saved, Sorted, Thread, Versions,
     investigate, investigate_finding, sort_out,
 };
 pub use load::Loader;
+pub use package::Packaging;
 pub use pipeline::{Culprit, Pipeline};
 pub use report::{Diagnostic, Finding, Mismatch, Problem, Report, Verdict};
 pub use run::{Arg, Execution, run};
 pub use subject::Subject;
 pub use tool::MlirOpt;
+pub use tools::Tools;

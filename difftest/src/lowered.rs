@@ -5,8 +5,9 @@ use std::rc::Rc;
 use warpdiff_interp::{Kernels, Signature, translate_compiled, translate_kernels};
 use warpdiff_ir::Module;
 
+use crate::Tools;
 use crate::binaries::{Binaries, level};
-use crate::device::{DeviceChoice, Ptx, Runner, Tools};
+use crate::device::{DeviceChoice, Ptx, Runner};
 use crate::report::{Diagnostic, Problem, Report, Verdict};
 use crate::subject::Compiled;
 
@@ -19,10 +20,10 @@ pub(crate) struct Artifact<'a> {
 }
 
 pub(crate) struct Lowered<'a> {
-    module: &'a Module,
+    pub module: &'a Module,
     /// The modules and binaries whose kernels the runner has.
-    served: Vec<String>,
-    runner: Rc<Runner>,
+    pub served: Vec<String>,
+    pub runner: Rc<Runner>,
 }
 
 /// The symbol by which a device knows a kernel, if it is in one of these.
@@ -54,18 +55,9 @@ impl<'a> Lowered<'a> {
                     report,
                 )?
             }
-            (_, DeviceChoice::Cuda) => {
-                return Err(Problem::invalid(
-                    "`--device cuda` runs PTX, and what is tested here has none",
-                ));
-            }
-            (Binaries::None, DeviceChoice::Vulkan) => {
-                return Err(Problem::invalid(
-                    "`--device vulkan` runs SPIR-V, and what is tested here has none",
-                ));
-            }
             (Binaries::SpirV(all), DeviceChoice::Vulkan) => Runner::of_spirv(all, tools, report)?,
             (Binaries::SpirV(_), _) => {
+                device.wants(None, "is SPIR-V")?;
                 (report.device, report.level) = (Some("emu"), Some("spirv"));
                 let message = "the emulator runs the `spirv` dialect but no SPIR-V binary; `--device vulkan` does";
                 let lack = Problem::NoAnswer(Verdict::Unsupported, Diagnostic::new(message, None));
@@ -74,6 +66,7 @@ impl<'a> Lowered<'a> {
                 Runner::Emulator(program)
             }
             (Binaries::None, _) => {
+                device.wants(None, "has none")?;
                 (report.device, report.level) = (Some("emu"), Some(level(module)));
                 Runner::Own
             }

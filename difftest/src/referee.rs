@@ -4,6 +4,7 @@ use warpdiff_interp::{Input, Limits, Run};
 use warpdiff_ir::Place;
 
 use crate::Tools;
+use crate::bundle::Packer;
 use crate::inputs::Pattern;
 use crate::judge::judge;
 use crate::report::{Finding, Problem, Report, Verdict};
@@ -18,6 +19,7 @@ pub(crate) struct Referee<'a> {
     tools: &'a Tools,
     limits: Limits,
     is_quick: bool,
+    packer: Packer,
     /// Why the first input that was not compared was not.
     first_problem: Option<Problem>,
     /// The launches that have a finding. `None` is the entry point, which runs them all.
@@ -25,19 +27,28 @@ pub(crate) struct Referee<'a> {
     dropped: u64,
     /// Compared values that the program printed, returned or changed.
     informative: u64,
+    has_launched: bool,
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(report: &'a mut Report, tools: &'a Tools, limits: Limits, is_quick: bool) -> Self {
+    pub fn new(
+        report: &'a mut Report,
+        tools: &'a Tools,
+        limits: Limits,
+        is_quick: bool,
+        packer: Packer,
+    ) -> Self {
         Self {
             report,
             tools,
             limits,
             is_quick,
+            packer,
             first_problem: None,
             reported: Vec::new(),
             dropped: 0,
             informative: 0,
+            has_launched: false,
         }
     }
 
@@ -90,13 +101,21 @@ impl<'a> Referee<'a> {
     ) -> Result<Verdict, Problem> {
         let is_known = self.reported.iter().any(|known| known.is_none() || *known == series.launch);
         let is_news = !is_known && self.reported.len() < MOST_FINDINGS;
-        let problem = match judge(
+        let judged = judge(
             series.oracle(),
             &series.compiled,
             (input, expected),
             self.limits,
             is_news && !self.is_quick,
-        ) {
+        );
+        if let Some(code) = series.compiled.code.as_ref().filter(|_| expected.stop.is_none()) {
+            let (entry, is_wrong) =
+                (&series.oracle().executable.entry.name, matches!(judged, Err(Problem::Found(..))));
+            self.packer.add(code, entry, (input, expected), number, is_wrong);
+        }
+        self.has_launched |=
+            judged.as_ref().map_or(expected.launch_count != 0, |it| it.has_launched);
+        let problem = match judged {
             Ok(agreement) => {
                 if agreement.equal_racing_stores {
                     self.report.note("the compiled code has racing stores, but of equal values");
@@ -158,12 +177,13 @@ impl<'a> Referee<'a> {
         *self.report.counts.entry(verdict).or_default() += 1;
     }
 
-    pub fn conclude(self, ran_no_compiled_code: bool) -> Result<(), Problem> {
+    pub fn conclude(self, has_only_kernels: bool) -> Result<(), Problem> {
+        self.report.cases = self.packer.finish();
         if !self.reported.is_empty() {
             self.report.verdict = Verdict::Miscompile;
             return Ok(());
         }
-        if ran_no_compiled_code {
+        if has_only_kernels && !self.has_launched {
             return Err(Problem::inconclusive(
                 "the program launches no kernel, so no compiled code ran",
                 None,

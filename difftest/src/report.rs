@@ -49,10 +49,11 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub warnings: Vec<Diagnostic>,
     pub notes: Vec<String>,
-    /// `oracle`, `emu`, `cuda` or `vulkan`, once that is known.
+    /// `oracle`, `emu`, `cuda`, `hip` or `vulkan`, once that is known.
     pub device: Option<&'static str>,
     /// What the driver calls the device.
     pub device_name: Option<String>,
+    pub driver: Option<String>,
     /// The form of the program that the device ran.
     pub level: Option<&'static str>,
     pub subgroup_size: Option<u32>,
@@ -67,6 +68,8 @@ pub struct Report {
     pub values_compared: u64,
     /// Values that any legal run may give as it likes.
     pub values_not_compared: u64,
+    /// For a bundle.
+    pub cases: Vec<crate::Case>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,22 +3,27 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use warpdiff_codegen::{Chip, OptLevel, kernel_symbols, outline_kernels};
+use warpdiff_codegen::{
+    KernelSymbol, Target, Vendor, kernel_symbols, outline_kernels, prepare_kernels,
+};
 use warpdiff_interp::{Executable, Input, Kernels, Options, Run, Signature, translate};
 use warpdiff_ir::{Module, Source};
 
 use crate::binaries::is_ptx;
-use crate::device::{DeviceChoice, Ptx, Runner, Tools};
+use crate::built::Built;
+use crate::bundle::Code;
+use crate::device::{DeviceChoice, Runner};
 use crate::lowered::{Artifact, Lowered};
 use crate::report::{Diagnostic, Problem, Report, Verdict};
-use crate::{Culprit, Loader, Pipeline};
+use crate::{Comparison, Culprit, Loader, Pipeline, Tools};
 
+pub(crate) const NO_KERNEL: &str = "the program has no kernel, so there is nothing to test";
 const PTX_SUBGROUP_SIZE: u32 = 32;
 
 #[derive(Clone, Debug)]
 pub enum Subject {
     /// The built-in code generator.
-    Target(Chip, OptLevel),
+    Target(Target),
     Pipeline(Pipeline),
     /// What something else compiled.
     Ptx(Arc<Source>),
@@ -28,11 +33,21 @@ pub enum Subject {
 impl Subject {
     pub(crate) fn subgroup_size(&self) -> Option<u32> {
         match self {
-            Self::Target(chip, _) => Some(chip.subgroup_size()),
+            Self::Target(target) => Some(target.chip.subgroup_size()),
             Self::Pipeline(pipeline) => pipeline.subgroup_size(),
             Self::Ptx(_) => Some(PTX_SUBGROUP_SIZE),
             Self::Mlir(module) => crate::chip::subgroup_size_of(module),
         }
+    }
+
+    /// The source with its kernels as this subject has them.
+    pub(crate) fn outline(&self, source: &Module) -> Module {
+        let mut outlined = source.clone();
+        match self {
+            Self::Target(_) => prepare_kernels(&mut outlined),
+            _ => outline_kernels(&mut outlined),
+        }
+        outlined
     }
 
     pub fn of_file(
@@ -49,9 +64,13 @@ impl Subject {
 }
 
 pub(crate) fn check_warp_size(subgroup_size: Option<u32>) -> Result<(), Problem> {
-    match subgroup_size.filter(|&size| size != PTX_SUBGROUP_SIZE) {
+    check_subgroup_size(subgroup_size, PTX_SUBGROUP_SIZE, "in PTX")
+}
+
+fn check_subgroup_size(chosen: Option<u32>, lanes: u32, whose: &str) -> Result<(), Problem> {
+    match chosen.filter(|&size| size != lanes) {
         Some(size) => Err(Problem::invalid(format!(
-            "`--subgroup-size` is {size}, but a subgroup in PTX has {PTX_SUBGROUP_SIZE} lanes"
+            "`--subgroup-size` is {size}, but a subgroup {whose} has {lanes} lanes"
         ))),
         None => Ok(()),
     }
@@ -63,77 +82,103 @@ pub(crate) struct Compiled {
     kernels: Rc<Runner>,
     /// The pipeline that made it, and the text that it was made from.
     origin: Option<(Pipeline, Rc<str>)>,
+    /// The same as text, if it is to go into a bundle.
+    pub code: Option<Rc<Code>>,
 }
 
 impl Compiled {
     pub fn of(executable: Executable, kernels: Rc<Runner>) -> Self {
-        Self { executable, kernels, origin: None }
+        Self { executable, kernels, origin: None, code: None }
     }
 
     pub fn new(
         source: &Module,
         entry: &Signature,
-        (subject, device): (&Subject, DeviceChoice),
+        comparison: &Comparison,
         tools: &mut Tools,
         report: &mut Report,
     ) -> Result<Self, Problem> {
-        match subject {
+        let &Comparison { device, is_bundled, .. } = comparison;
+        match &comparison.subject {
             Subject::Mlir(module) => {
                 let artifact = Artifact { module, unserialised: None };
-                Lowered::load(artifact, false, device, tools, report)?.starting_at(entry)
+                let compiled =
+                    Lowered::load(artifact, false, device, tools, report)?.starting_at(entry)?;
+                Ok(compiled.with_code(is_bundled.then(|| Code::of_module(source, artifact).into())))
             }
             Subject::Pipeline(pipeline) => {
-                Self::of_pipeline(pipeline, &source.source, entry, device, tools, report)
+                Self::of_pipeline(pipeline, source, entry, comparison, tools, report)
             }
-            Subject::Ptx(file) => Self::of_kernels(source, entry, report, |_, report| {
-                Runner::of_ptx(Ptx::File(file), false, device, tools, report)
-            }),
-            &Subject::Target(chip, level) => {
-                Self::of_kernels(source, entry, report, |outlined, report| {
-                    let name = format!("{} as PTX for {chip} at -O{level}", source.source.name);
-                    let ptx = Source::new(name, tools.worker.ptx(outlined, chip, level)?);
-                    Runner::of_ptx(Ptx::File(&ptx), true, device, tools, report)
+            Subject::Ptx(file) => {
+                check_warp_size(report.subgroup_size)?;
+                Self::of_kernels(source, &entry.name, comparison, tools, report, |_, _| {
+                    Ok(Built::Ptx(Arc::clone(file)))
                 })
+            }
+            Subject::Target(target @ Target { chip, .. }) => {
+                check_subgroup_size(
+                    report.subgroup_size,
+                    chip.subgroup_size(),
+                    &format!("of {chip}"),
+                )?;
+                let needs_binary = chip.vendor() == Vendor::Amd
+                    && (is_bundled
+                        || device.wants(Some(DeviceChoice::Hip), "is for an AMD chip")?
+                            && tools.hip(device)?.is_some());
+                Self::of_kernels(
+                    source,
+                    &entry.name,
+                    comparison,
+                    tools,
+                    report,
+                    |outlined, tools| Built::of(outlined, target, needs_binary, tools),
+                )
             }
         }
     }
 
-    /// The source's host code, with the PTX that `load` has for its outlined kernels.
+    /// The source's host code, with what `build` makes of its outlined kernels.
     fn of_kernels(
         source: &Module,
-        entry: &Signature,
+        entry: &str,
+        comparison: &Comparison,
+        tools: &mut Tools,
         report: &mut Report,
-        load: impl FnOnce(&Module, &mut Report) -> Result<Runner, Problem>,
+        build: impl FnOnce(&Module, &mut Tools) -> Result<Built, Problem>,
     ) -> Result<Self, Problem> {
-        check_warp_size(report.subgroup_size)?;
-        report.level = Some("ptx");
-        let mut outlined = source.clone();
-        outline_kernels(&mut outlined);
+        let outlined = comparison.subject.outline(source);
         let symbols = kernel_symbols(&outlined);
         if symbols.is_empty() {
-            return Err(Problem::inconclusive(
-                "the program has no kernel, so there is nothing to test",
-                None,
-            ));
+            return Err(Problem::inconclusive(NO_KERNEL, None));
         }
-        let kernels = load(&outlined, report)?;
+        let (built, is_fresh) =
+            (build(&outlined, tools)?, matches!(comparison.subject, Subject::Target(_)));
+        let runner = built.runner(is_fresh, comparison.device, tools, report)?;
+        let code =
+            comparison.is_bundled.then(|| Code::of_kernels(&outlined, &symbols, &built).into());
+        Ok(Self::of_outlined(&outlined, entry, &symbols, runner.into())?.with_code(code))
+    }
+
+    pub fn of_outlined(
+        outlined: &Module,
+        entry: &str,
+        symbols: &[KernelSymbol],
+        kernels: Rc<Runner>,
+    ) -> Result<Self, Problem> {
         let symbol = |module: &str, function: &str| {
             let found = symbols
                 .iter()
                 .find(|it| (it.module.as_str(), it.function.as_str()) == (module, function));
             found.map(|it| it.symbol.clone())
         };
-        Ok(Self::of(
-            translate(&outlined, &entry.name, Kernels::Compiled(&symbol))?,
-            Rc::new(kernels),
-        ))
+        Ok(Self::of(translate(outlined, entry, Kernels::Compiled(&symbol))?, kernels))
     }
 
     fn of_pipeline(
         pipeline: &Pipeline,
-        source: &Source,
+        module @ Module { source, .. }: &Module,
         entry: &Signature,
-        device: DeviceChoice,
+        &Comparison { device, is_bundled, .. }: &Comparison,
         tools: &Tools,
         report: &mut Report,
     ) -> Result<Self, Problem> {
@@ -145,7 +190,10 @@ impl Compiled {
             return Err(Problem::NoAnswer(Verdict::Unchanged, cause));
         };
         match Lowered::load(output.artifact(), true, device, tools, report)?.starting_at(entry) {
-            Ok(compiled) => Ok(compiled.made_by(pipeline, source.text.as_str().into())),
+            Ok(compiled) => {
+                let code = is_bundled.then(|| Code::of_module(module, output.artifact()).into());
+                Ok(compiled.made_by(pipeline, source.text.as_str().into()).with_code(code))
+            }
             // A pass may rename an entry point, or change how it is called.
             Err(Problem::NoAnswer(_, cause)) => Err(Problem::NoAnswer(Verdict::Unsupported, cause)),
             Err(found) => Err(found),
@@ -154,6 +202,10 @@ impl Compiled {
 
     pub fn made_by(self, pipeline: &Pipeline, text: Rc<str>) -> Self {
         Self { origin: Some((pipeline.clone(), text)), ..self }
+    }
+
+    pub fn with_code(self, code: Option<Rc<Code>>) -> Self {
+        Self { code, ..self }
     }
 
     /// The pass that made this wrong, by the emulator. `is_wrong` gives `None` where it cannot tell.

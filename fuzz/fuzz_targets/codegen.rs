@@ -7,7 +7,7 @@ use warpdiff_difftest::Tools;
 
 thread_local! {
     /// One `warpdiff-llvm` serves every input.
-    static TOOLS: RefCell<Tools> = RefCell::new(warpdiff_fuzz::tools(Worker::new()));
+    static TOOLS: RefCell<Tools> = RefCell::new(Tools::without_drivers(Worker::new()));
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -9,5 +9,5 @@ mod text;
 
 pub use damage::damage;
 pub use mutate::Mutator;
-pub use running::{codegen, generated, oracle, tools};
+pub use running::{codegen, generated, oracle};
 pub use text::{parser, ptx, round_trip};

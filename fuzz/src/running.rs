@@ -1,12 +1,9 @@
 //! The targets that run programs.
 
-use std::process::Command;
-use std::time::Duration;
-
 use arbitrary::Unstructured;
-use warpdiff_codegen::{Chip, OptLevel, Worker};
+use warpdiff_codegen::{Chip, OptLevel, Target, Worker};
 use warpdiff_difftest::{
-    Comparison, DeviceChoice, Execution, MlirOpt, Report, Subject, Tools, Verdict, diff, run,
+    Comparison, DeviceChoice, Execution, Report, Subject, Tools, Verdict, diff, run,
 };
 use warpdiff_interp::Limits;
 use warpdiff_ir::{Module, Source, parse};
@@ -26,7 +23,8 @@ pub fn oracle(bytes: &[u8]) -> bool {
         let block = is_kernel.then_some([64, 1, 1]);
         let execution = Execution { entry, block, limits, ..Execution::default() };
         if run(&module, &execution).verdict == Verdict::Ok {
-            let report = diff(&module, &itself, &execution, &mut tools(Worker::new()));
+            let report =
+                diff(&module, &itself, &execution, &mut Tools::without_drivers(Worker::new()));
             let is_false_alarm = matches!(report.verdict, Verdict::Miscompile | Verdict::Crash);
             assert!(!is_false_alarm, "@{}: {:#?}", execution.entry, report.findings);
         }
@@ -40,18 +38,18 @@ pub fn generated(bytes: &[u8]) {
     let subgroup_size = *bytes.choose(&[32, 64, 4, 8, 16, 1, 128]).unwrap_or(&32);
     let module = program(&mut bytes, &Config { subgroup_size, ..Config::default() });
     let itself = Subject::Mlir(Box::new(module.clone()));
-    assert_agrees(&module, itself, subgroup_size, &mut tools(Worker::new()));
+    assert_agrees(&module, itself, subgroup_size, &mut Tools::without_drivers(Worker::new()));
 }
 
 /// The code generator keeps the meaning of a generated program, for any chip and at any level.
 pub fn codegen(bytes: &[u8], tools: &mut Tools) {
     use OptLevel::{O0, O1, O2, O3};
     let mut bytes = Unstructured::new(bytes);
-    let chip = *bytes.choose(&[Chip::Sm90, Chip::Sm80]).unwrap_or(&Chip::Sm90);
+    let chip = *bytes.choose(Chip::ALL).unwrap_or(&Chip::Sm90);
     let level = *bytes.choose(&[O3, O2, O1, O0]).unwrap_or(&O3);
     let (allowed, subgroup_size) = (Profile::Codegen.features(), chip.subgroup_size());
     let module = program(&mut bytes, &Config { allowed, subgroup_size, ..Config::default() });
-    assert_agrees(&module, Subject::Target(chip, level), subgroup_size, tools);
+    assert_agrees(&module, Subject::Target(Target::new(chip, level)), subgroup_size, tools);
 }
 
 fn program(bytes: &mut Unstructured, config: &Config) -> Module {
@@ -87,19 +85,5 @@ fn entry_points(module: &Module) -> Vec<(String, bool)> {
 }
 
 fn comparison(subject: Subject) -> Comparison {
-    Comparison { subject, device: DeviceChoice::Emu, inputs: 2, is_quick: false }
-}
-
-/// With the emulator as the only device.
-pub fn tools(worker: Worker) -> Tools {
-    let timeout = Duration::from_secs(60);
-    let no_driver = || -> Command { unreachable!("the emulator needs no driver") };
-    Tools {
-        worker,
-        mlir_opt: MlirOpt { program: None, timeout },
-        cuda_server: Box::new(no_driver),
-        vulkan_server: Box::new(no_driver),
-        timeout,
-        lacks_gpu: true.into(),
-    }
+    Comparison::new(subject, DeviceChoice::Emu, 2)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use warpdiff_codegen::{Chip, OptLevel, Worker, outline_kernels};
+use warpdiff_codegen::{Chip, OptLevel, Stage, Target, Worker, prepare_kernels};
 use warpdiff_ir::{Form, print};
 use warpdiff_smith::{Config, Profile, from_seed};
 
@@ -60,9 +60,9 @@ pub fn ptx() -> Vec<String> {
 pub fn compiled(mut worker: Worker) -> impl Iterator<Item = String> {
     files(&["tests/programs"], "mlir").into_iter().filter_map(move |text| {
         let mut module = module_of(text.as_bytes())?;
-        outline_kernels(&mut module);
-        let ptx = worker.ptx(&module, Chip::Sm90, OptLevel::O3);
-        Some(ptx.unwrap_or_else(|error| panic!("{error}")))
+        prepare_kernels(&mut module);
+        let ptx = worker.compile(&module, &Target::new(Chip::Sm90, OptLevel::O3), Stage::Assembly);
+        Some(ptx.unwrap_or_else(|error| panic!("{error}")).into_text())
     })
 }
 

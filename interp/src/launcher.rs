@@ -28,6 +28,37 @@ pub struct Launch {
     pub buffers: Vec<Vec<u8>>,
 }
 
+impl Launch {
+    /// A driver cannot check this: it reads as many parameters and bytes as the kernel declares.
+    pub fn check_against(&self, parameter_sizes: Option<&[usize]>) -> Result<(), DeviceError> {
+        let fits = |(parameter, &bytes): (&Parameter, &usize)| match *parameter {
+            Parameter::Bits(_) => true,
+            Parameter::Pointer { buffer, .. } => {
+                bytes == size_of::<u64>() && buffer < self.buffers.len()
+            }
+        };
+        match parameter_sizes.filter(|sizes| sizes.len() == self.parameters.len()) {
+            Some(sizes) if self.parameters.iter().zip(sizes).all(fits) => Ok(()),
+            _ => Err(DeviceError::Unavailable(format!(
+                "no kernel `{}` with these parameters is loaded",
+                self.kernel
+            ))),
+        }
+    }
+}
+
+impl Parameter {
+    /// Its bytes on a device that has the launch's buffers at these addresses.
+    pub fn to_bytes(self, addresses: &[u64]) -> [u8; 8] {
+        match self {
+            Self::Bits(bits) => bits.to_le_bytes(),
+            Self::Pointer { buffer, offset } => {
+                addresses[buffer].wrapping_add(offset).to_le_bytes()
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LaunchShape {
     pub grid: [u32; 3],

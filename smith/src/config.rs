@@ -29,7 +29,7 @@ impl Default for Config {
 pub enum Profile {
     #[default]
     All,
-    /// What the built-in code generator lowers.
+    /// Every program that has a kernel, which is what the built-in code generator compiles.
     Codegen,
     Arithmetic,
     Async,
@@ -77,15 +77,7 @@ impl Profile {
         let nests = Features::from([ParallelLoops, AffineLoops]);
         match self {
             Self::All => Features::all(),
-            Self::Codegen => {
-                let lacking = [SmallFloats, LdsBarrier, FunctionAlloca];
-                let of_nests = [HostForall, MappedLoops, ImperfectNest, SeveralNests];
-                Features::all()
-                    - of(&[Affine, VectorOps, Matrices, RawBuffers])
-                    - lacking.into()
-                    - nests
-                    - of_nests.into()
-            }
+            Self::Codegen => Features::all() - [AffineLoops].into(),
             Self::Arithmetic => about(&[Integers, Floats, Math, Casts, Indices, Bait]),
             Self::Async => about(&[Host]) - nests,
             Self::Collectives => about(&[Collectives, Ids, Control, Bait]) - nests,

@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use warpdiff_difftest::{Diagnostic, Dossier, Invocation, Report, Versions, investigate_finding};
+use warpdiff_difftest::{
+    Bundle, Comparison, Diagnostic, Dossier, Invocation, Report, Versions, investigate_finding,
+};
 
 use super::{execution, subject, with_notes};
 use crate::flags::{DiffFlags, RunFlags};
@@ -20,7 +22,12 @@ pub fn diff(flags: &DiffFlags, args: &[OsString], context: &mut Context) -> Repo
         let module = flags.comparison.source(file, read, notes)?;
         let comparison = flags.comparison.comparison(read, DEFAULT_INPUTS, notes)?;
         let (execution, mut tools) = (execution(&flags.run)?, subject::tools(read));
-        let mut report = warpdiff_difftest::diff(&module, &comparison, &execution, &mut tools);
+        let bundle = flags.bundle.as_deref().map(Bundle::open).transpose()?;
+        let bundling = Comparison { is_bundled: bundle.is_some(), ..comparison.clone() };
+        let mut report = warpdiff_difftest::diff(&module, &bundling, &execution, &mut tools);
+        if let Some(Err(problem)) = bundle.map(|mut bundle| bundle.add(&report.cases)) {
+            report.fail(problem);
+        }
         let Some(folder) = flags.out.as_ref().filter(|_| !report.findings.is_empty()) else {
             return Ok(report);
         };

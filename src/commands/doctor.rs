@@ -1,10 +1,14 @@
 //! What is installed. Nothing is required: `run`, `opt` and `diff --against` work without any of it.
 
-use warpdiff_codegen::{Worker, find_libdevice, find_ptxas};
+use std::path::PathBuf;
+
+use warpdiff_codegen::{MissingTool, Toolkit, Worker};
 use warpdiff_device::{cuda, vulkan};
-use warpdiff_difftest::Report;
+use warpdiff_difftest::{DeviceChoice, MlirOpt, Report, Tools};
 use warpdiff_interp::DeviceError;
 
+use super::subject::server;
+use crate::flags::DEFAULT_TIMEOUT;
 use crate::render::Context;
 
 pub struct Check {
@@ -15,40 +19,35 @@ pub struct Check {
 }
 
 pub fn doctor(context: &mut Context) -> Report {
-    let path = |found: Result<std::path::PathBuf, _>| {
-        found
-            .map(|path| path.display().to_string())
-            .map_err(|it: warpdiff_codegen::MissingTool| it.0)
-    };
-    let generator = Worker::new()
-        .version()
-        .map(|version| format!("LLVM {version}"))
-        .map_err(|error| error.to_string());
-    let reason = |error| {
+    let mut tools =
+        Tools::new(Worker::new(), MlirOpt { program: None, timeout: DEFAULT_TIMEOUT }, server);
+    let toolkit = Toolkit::default();
+    let generator = tools.worker.version().map(|version| format!("LLVM {version}"));
+    let checks = [
+        ("code generator", "`compile` and `diff --target`", generator.map_err(|it| it.to_string())),
+        ("libdevice", "math functions on NVIDIA's chips", path(toolkit.libdevice())),
+        ("ptxas", "cubins", path(toolkit.ptxas())),
+        ("ocml", "math functions on AMD's chips", path(toolkit.rocm_library("ocml"))),
+        ("lld", "HSACOs", path(toolkit.lld())),
+        ("cuda", "`--device cuda`", device(cuda::probe(server(DeviceChoice::Cuda)))),
+        ("hip", "`--device hip`", device(tools.open_hip().map(|it| it.description().gpu.clone()))),
+        ("vulkan", "`--device vulkan`", device(vulkan::probe(server(DeviceChoice::Vulkan)))),
+    ];
+    context.checks =
+        checks.map(|(name, needed_for, outcome)| Check { name, needed_for, outcome }).into();
+    Report::default()
+}
+
+fn path(found: Result<PathBuf, MissingTool>) -> Result<String, String> {
+    found.map(|path| path.display().to_string()).map_err(|it| it.0)
+}
+
+fn device(found: Result<impl ToString, DeviceError>) -> Result<String, String> {
+    found.map(|it| it.to_string()).map_err(|error| {
         let (DeviceError::Faulted(why)
         | DeviceError::TimedOut(why)
         | DeviceError::Rejected(why)
         | DeviceError::Unavailable(why)) = error;
         format!("{why}; compiled code runs on the emulator instead")
-    };
-    let gpu =
-        cuda::probe(super::subject::server("cuda")).map(|gpu| gpu.to_string()).map_err(reason);
-    let adapter =
-        vulkan::probe(super::subject::server("vulkan")).map(|it| it.to_string()).map_err(reason);
-    context.checks = vec![
-        Check {
-            name: "code generator",
-            needed_for: "`compile` and `diff --target`",
-            outcome: generator,
-        },
-        Check {
-            name: "libdevice",
-            needed_for: "compiling math functions",
-            outcome: path(find_libdevice()),
-        },
-        Check { name: "ptxas", needed_for: "`compile --emit binary`", outcome: path(find_ptxas()) },
-        Check { name: "cuda", needed_for: "`diff --device cuda`", outcome: gpu },
-        Check { name: "vulkan", needed_for: "`diff --device vulkan`", outcome: adapter },
-    ];
-    Report::default()
+    })
 }

@@ -1,30 +1,30 @@
 //! Each command, from its flags to its report.
 
+mod compile;
 mod diff;
 mod doctor;
 mod fuzz;
 mod generate;
+mod opt;
 mod reduce;
+mod replay;
 mod report;
 mod subject;
 
-use std::io::IsTerminal;
-
+pub use compile::compile;
 pub use diff::diff;
 pub use doctor::{Check, doctor};
 pub use fuzz::{Judged, fuzz};
 pub use generate::generate;
+pub use opt::opt;
 pub use reduce::reduce;
+pub use replay::replay;
 pub use report::report;
-use warpdiff_codegen::{Emit, Worker, kernel_symbols, outline_kernels};
 use warpdiff_difftest::{Execution, Problem, Report, Verdict};
 use warpdiff_interp::Limits;
-use warpdiff_ir::Form;
 
 use crate::files;
-use crate::flags::{
-    CompileFlags, DEFAULT_TIMEOUT, LimitFlags, OptFlags, ReadFlags, RunCommandFlags, RunFlags,
-};
+use crate::flags::{LimitFlags, ReadFlags, RunCommandFlags, RunFlags};
 
 pub fn run(flags: &RunCommandFlags) -> Report {
     let mut report = with_notes(|notes| {
@@ -62,69 +62,6 @@ fn with_notes(work: impl FnOnce(&mut Vec<String>) -> Result<Report, Problem>) ->
     let mut report = work(&mut notes).unwrap_or_else(|problem| Report::of(|_| Err(problem)));
     report.notes.splice(0..0, notes);
     report
-}
-
-pub fn opt(flags: &OptFlags) -> Report {
-    Report::of(|report| {
-        let source = flags.read.text(&flags.file, &mut report.notes)?;
-        let options = flags.read.loader().options;
-        let modules = if flags.split_input_file {
-            warpdiff_ir::parse_chunks_with(&source, &options)
-        } else {
-            vec![warpdiff_ir::parse_with(&source, &options)]
-        };
-        let (mut texts, mut errors) = (Vec::new(), Vec::new());
-        for module in modules {
-            texts.push(module.map_err(|error| errors.push(error)).map_or(
-                String::new(),
-                |mut module| {
-                    if flags.gpu_kernel_outlining {
-                        outline_kernels(&mut module);
-                    }
-                    warpdiff_ir::print(
-                        &module,
-                        if flags.mlir_print_op_generic { Form::Generic } else { Form::Custom },
-                    )
-                },
-            ));
-        }
-        // A file is only replaced by a whole result, but stdout gets the parts that are right.
-        let output = flags.output.as_deref();
-        if errors.is_empty() || output.is_none_or(files::is_stdio) {
-            files::deliver(texts.join("// -----\n").into_bytes(), output, report)?;
-        }
-        let mut errors = errors.into_iter();
-        let first = errors.next();
-        report.further_causes = errors
-            .map(|error| warpdiff_difftest::Diagnostic::new(error.message, Some(error.place)))
-            .collect();
-        first.map_or(Ok(()), |error| Err(error.into()))
-    })
-}
-
-pub fn compile(flags: &CompileFlags) -> Report {
-    Report::of(|report| {
-        let output = flags.output.as_deref();
-        if flags.emit == Emit::Binary && output.is_none() && std::io::stdout().is_terminal() {
-            return Err(Problem::invalid("a cubin is not for a terminal; name a file with `-o`"));
-        }
-        let mut module = flags.read.module(&flags.file, &mut report.notes)?;
-        outline_kernels(&mut module);
-        if kernel_symbols(&module).is_empty() {
-            let state =
-                if module.root.children().next().is_none() { "is empty" } else { "has no kernel" };
-            return Err(Problem::invalid(format!(
-                "{} {state}, so there is nothing to compile",
-                module.source.name
-            )));
-        }
-        let mut worker = Worker::new().with_timeout(flags.read.timeout.unwrap_or(DEFAULT_TIMEOUT));
-        files::deliver(
-            worker.compile(&module, flags.target, flags.level, flags.emit)?,
-            output,
-            report,
-        )
-    })
 }
 
 fn execution(flags: &RunFlags) -> Result<Execution, Problem> {

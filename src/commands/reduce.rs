@@ -98,6 +98,7 @@ impl ComparisonFlags {
         let all = stages.chain([
             ("--target", self.subject.target.map(|chip| chip.to_string())),
             ("-O", self.level.map(|level| level.to_string())),
+            ("--toolkit", self.toolkit.as_ref().map(|path| absolute(path.as_os_str()))),
             ("--against", self.subject.against.as_ref().map(|path| absolute(path.as_os_str()))),
             ("--mlir-opt", read.mlir_opt.as_deref().map(program)),
             ("--device", device.map(|device| device.get_name().to_owned())),

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use warpdiff_codegen::{OptLevel, Worker};
+use warpdiff_codegen::{OptLevel, Target, Worker, beside_running_program};
 use warpdiff_difftest::{Comparison, DeviceChoice, Pipeline, Problem, Subject, Tools};
 use warpdiff_ir::Module;
 
@@ -37,35 +37,43 @@ impl ComparisonFlags {
     ) -> Result<Comparison, Problem> {
         let loader = read.loader();
         let subject = match (self.subject.target, &self.subject.against) {
-            (Some(chip), _) => Subject::Target(chip, self.level.unwrap_or(OptLevel::O3)),
+            (Some(chip), _) => {
+                let usual = Target::new(chip, self.level.unwrap_or(OptLevel::O3));
+                let target = Target { toolkit: self.toolkit.clone(), ..usual };
+                target.check_paths().map_err(|tool| Problem::invalid(tool.0))?;
+                Subject::Target(target)
+            }
             (None, Some(path)) => Subject::of_file(read.text(path, notes)?, &loader, notes)?,
             (None, None) => Subject::Pipeline(Pipeline::new(&loader, &self.subject.pipeline)?),
         };
-        let device = match self.device {
-            Device::Auto => DeviceChoice::Auto,
-            Device::Emu => DeviceChoice::Emu,
-            Device::Cuda => DeviceChoice::Cuda,
-            Device::Vulkan => DeviceChoice::Vulkan,
-        };
-        Ok(Comparison { subject, device, inputs: self.inputs.unwrap_or(inputs), is_quick: false })
+        let device = self.device.choice();
+        Ok(Comparison::new(subject, device, self.inputs.unwrap_or(inputs)))
+    }
+}
+
+impl Device {
+    pub fn choice(self) -> DeviceChoice {
+        match self {
+            Self::Auto => DeviceChoice::Auto,
+            Self::Emu => DeviceChoice::Emu,
+            Self::Cuda => DeviceChoice::Cuda,
+            Self::Hip => DeviceChoice::Hip,
+            Self::Vulkan => DeviceChoice::Vulkan,
+        }
     }
 }
 
 pub fn tools(read: &ReadFlags) -> Tools {
-    let timeout = read.timeout.unwrap_or(DEFAULT_TIMEOUT);
-    Tools {
-        worker: Worker::new().with_timeout(timeout),
-        mlir_opt: read.loader().mlir_opt,
-        cuda_server: Box::new(|| server("cuda")),
-        vulkan_server: Box::new(|| server("vulkan")),
-        timeout,
-        lacks_gpu: false.into(),
-    }
+    let worker = Worker::new().with_timeout(read.timeout.unwrap_or(DEFAULT_TIMEOUT));
+    Tools::new(worker, read.loader().mlir_opt, server)
 }
 
-/// This program again, as the process that holds a driver.
-pub fn server(driver: &str) -> Command {
+/// The process that holds a driver: AMD's worker, or this program again.
+pub fn server(device: DeviceChoice) -> Command {
+    if device == DeviceChoice::Hip {
+        return Command::new(beside_running_program("warpdiff-hip"));
+    }
     let mut command = Command::new(std::env::current_exe().unwrap_or_default());
-    command.arg(format!("{driver}-server"));
+    command.arg(if device == DeviceChoice::Cuda { "cuda-server" } else { "vulkan-server" });
     command
 }

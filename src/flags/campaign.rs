@@ -33,6 +33,9 @@ pub struct FuzzFlags {
     /// Also run and mutate the .mlir files in this folder
     #[arg(long, value_name = "DIR")]
     pub corpus: Option<PathBuf>,
+    /// Add the compiled code, the inputs and the expected results to this file, for `replay`
+    #[arg(long, value_name = "FILE")]
+    pub bundle: Option<PathBuf>,
     /// Take only every Nth program; I counts from 0 or from 1
     #[arg(long, value_name = "I/N", value_parser = shard)]
     pub shard: Option<Shard>,

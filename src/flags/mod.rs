@@ -1,6 +1,7 @@
 //! The command line, which is a contract: see `docs/command-line.md`.
 
 mod campaign;
+mod compiler;
 mod values;
 
 use std::ffi::OsString;
@@ -9,8 +10,9 @@ use std::time::Duration;
 
 pub use campaign::{FuzzFlags, GateFlags, GenFlags, ReportFlags};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+pub use compiler::{CompileFlags, OptFlags, Pass};
 use values::{bytes, seconds, sizes, thread};
-use warpdiff_codegen::{Chip, Emit, OptLevel};
+use warpdiff_codegen::{Chip, OptLevel};
 use warpdiff_interp::{Limits, Options, TracedThread};
 
 /// For other processes, whose steps cannot be counted.
@@ -45,6 +47,8 @@ pub enum Command {
     Fuzz(FuzzFlags),
     /// Merge the folders of campaigns, and write one HTML page
     Report(ReportFlags),
+    /// Run a bundle on a device, without any compiler
+    Replay(ReplayFlags),
     /// Parse, verify, rewrite and print MLIR
     Opt(OptFlags),
     /// Compile a program's kernels with the built-in code generator
@@ -66,6 +70,7 @@ impl Command {
             | Self::Diff(DiffFlags { run, .. })
             | Self::Reduce(ReduceFlags { run, .. }) => Some(&run.read),
             Self::Fuzz(FuzzFlags { read, .. })
+            | Self::Replay(ReplayFlags { read, .. })
             | Self::Opt(OptFlags { read, .. })
             | Self::Compile(CompileFlags { read, .. }) => Some(read),
             Self::Gen(_)
@@ -182,8 +187,27 @@ pub struct DiffFlags {
     /// Reduce what is found, and write it here with all that a bug report needs
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Add the compiled code, the inputs and the expected results to this file, for `replay`
+    #[arg(long, value_name = "FILE")]
+    pub bundle: Option<PathBuf>,
     #[command(flatten)]
     pub run: RunFlags,
+}
+
+#[derive(Args)]
+pub struct ReplayFlags {
+    /// A file that `--bundle` or `--record` wrote
+    pub bundle: PathBuf,
+    /// Where the code runs
+    #[arg(long, value_enum, default_value_t = Device::Auto)]
+    pub device: Device,
+    /// Add each case to this file, with what the GPU returned
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub read: ReadFlags,
+    #[command(flatten)]
+    pub limits: LimitFlags,
 }
 
 #[derive(Args)]
@@ -205,6 +229,9 @@ pub struct ComparisonFlags {
     /// The code generator's optimisation level, 0 to 3 [default: 3]
     #[arg(short = 'O', value_name = "N", conflicts_with_all = ["against", "pipeline"])]
     pub level: Option<OptLevel>,
+    /// The CUDA or ROCm folder for the code generator [default: the usual ones]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["against", "pipeline"])]
+    pub toolkit: Option<PathBuf>,
     /// Where the compiled code runs
     #[arg(long, value_enum, default_value_t = Device::Auto)]
     pub device: Device,
@@ -219,7 +246,7 @@ pub struct ComparisonFlags {
 #[derive(Args)]
 #[group(required = true, multiple = false)]
 pub struct SubjectFlags {
-    /// Test the built-in code generator for this chip: sm_80 or sm_90
+    /// Test the built-in code generator for this chip: sm_80, sm_90, gfx90a, gfx942 or gfx1100
     #[arg(long, value_name = "CHIP")]
     pub target: Option<Chip>,
     /// Test these arguments for mlir-opt; each repeat is a further process
@@ -232,55 +259,16 @@ pub struct SubjectFlags {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Device {
-    /// An NVIDIA GPU that can load the code, else the emulator
+    /// An NVIDIA or AMD GPU that can load the code, else the emulator
     Auto,
     /// The emulator, which also checks the compiled code for races
     Emu,
     /// An NVIDIA GPU
     Cuda,
+    /// An AMD GPU
+    Hip,
     /// Any Vulkan driver, for SPIR-V
     Vulkan,
-}
-
-#[derive(Args)]
-pub struct OptFlags {
-    /// An MLIR file, or `-` for stdin
-    #[arg(default_value = "-")]
-    pub file: PathBuf,
-    /// Turn each `gpu.launch` into a kernel and a `gpu.launch_func`
-    #[arg(long, help_heading = "Passes")]
-    pub gpu_kernel_outlining: bool,
-    /// Treat the parts between lines of `// -----` as files of their own
-    #[arg(long)]
-    pub split_input_file: bool,
-    /// Print every op in the generic form
-    #[arg(long)]
-    pub mlir_print_op_generic: bool,
-    /// Write here instead of to stdout
-    #[arg(short, value_name = "OUT")]
-    pub output: Option<PathBuf>,
-    #[command(flatten)]
-    pub read: ReadFlags,
-}
-
-#[derive(Args)]
-pub struct CompileFlags {
-    /// An MLIR file, or `-` for stdin
-    pub file: PathBuf,
-    /// sm_80 or sm_90
-    #[arg(long, value_name = "CHIP")]
-    pub target: Chip,
-    /// `llvm` for LLVM IR, `asm` for PTX or `binary` for a cubin
-    #[arg(long, value_name = "KIND", default_value = "asm")]
-    pub emit: Emit,
-    /// The optimisation level, 0 to 3
-    #[arg(short = 'O', value_name = "N", default_value = "3")]
-    pub level: OptLevel,
-    /// Write here instead of to stdout
-    #[arg(short, value_name = "OUT")]
-    pub output: Option<PathBuf>,
-    #[command(flatten)]
-    pub read: ReadFlags,
 }
 
 /// Whether arguments that cannot be parsed still ask for their error as JSON.

@@ -24,6 +24,7 @@ pub fn json(report: &Report, context: &Context) -> bool {
         "verdict": report.verdict.name(),
         "device": report.device,
         "device_name": report.device_name,
+        "driver": report.driver,
         "level": report.level,
         "subgroup_size": report.subgroup_size,
         "message": report.cause.as_ref().or(report.findings.first().map(|it| &it.diagnostic)).map(|it| &it.message),

@@ -19,6 +19,8 @@ use crate::commands::Check;
 #[derive(Default)]
 pub struct Context {
     pub is_comparison: bool,
+    /// The counts are of a bundle's cases, not of inputs.
+    pub counts_cases: bool,
     /// The program and its arguments.
     pub command: Vec<String>,
     pub checks: Vec<Check>,

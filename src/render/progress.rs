@@ -1,4 +1,4 @@
-//! A campaign's progress on stderr: one live line on a terminal, and else a line now and then.
+//! Long work's progress on stderr: one live line on a terminal, and else a line now and then.
 
 use std::io::{IsTerminal, Write};
 use std::sync::Mutex;
@@ -34,6 +34,14 @@ impl ProgressLine {
                 tally.compared()
             ),
         };
+        self.say(&state);
+    }
+
+    pub fn show_replay(&self, done: usize, all: usize) {
+        self.say(&format!("{done} of {all} cases"));
+    }
+
+    fn say(&self, state: &str) {
         let line = format!("{:#}: {state}", HumanDuration(self.start.elapsed()));
         if std::io::stderr().is_terminal() {
             self.bar.set_message(line);

@@ -65,14 +65,14 @@ pub fn text(report: &Report, context: &Context) -> bool {
     messages.extend(report.notes.iter().map(|note| render(Level::Note, note, &[], &[], colour)));
     // A clean run says nothing, so that scripts can treat any stderr as trouble.
     if context.is_comparison || report.verdict != Verdict::Ok {
-        messages.push(summary(report));
+        messages.push(summary(report, if context.counts_cases { "case" } else { "input" }));
     }
     let text: String = messages.iter().flat_map(|message| [message, "\n"]).collect();
     let _ = std::io::stderr().write_all(text.as_bytes());
     written
 }
 
-fn summary(report: &Report) -> String {
+fn summary(report: &Report, unit: &str) -> String {
     let mut line = report.verdict.name().to_owned();
     if !report.counts.is_empty() {
         let total: u64 = report.counts.values().sum();
@@ -82,7 +82,7 @@ fn summary(report: &Report) -> String {
             .map(|(verdict, count)| format!("{count} {}", verdict.name()))
             .collect();
         line += &format!(
-            ": {total} input{} ({})",
+            ": {total} {unit}{} ({})",
             if total == 1 { "" } else { "s" },
             counts.join(", ")
         );
@@ -93,10 +93,13 @@ fn summary(report: &Report) -> String {
             line += &format!(", {} more may be anything", report.values_not_compared);
         }
     }
-    if let Some(((device, level), size)) = report.device.zip(report.level).zip(report.subgroup_size)
-    {
-        let name = report.device_name.as_ref().map_or(String::new(), |name| format!(" ({name})"));
-        line += &format!(" [device {device}{name}, level {level}, subgroup size {size}]");
+    if let Some((device, level)) = report.device.zip(report.level) {
+        let names: Vec<_> =
+            report.device_name.iter().chain(&report.driver).map(String::as_str).collect();
+        let names =
+            if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
+        let size = report.subgroup_size.map_or("mixed".into(), |size| size.to_string());
+        line += &format!(" [device {device}{names}, level {level}, subgroup size {size}]");
     }
     line
 }

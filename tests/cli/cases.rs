@@ -80,9 +80,7 @@ fn passing_programs_agree_with_their_compiled_form() {
         let report = Report::of(
             warpdiff().arg("diff").arg(&path).args(["--target", "sm_90", "--inputs", "100"]),
         );
-        if read(&path).contains("gpu.subgroup_mma_") {
-            report.is("unsupported").saying("mma");
-        } else if report.is("ok").count("ok") < 90 {
+        if report.is("ok").count("ok") < 90 {
             report.saying("no launch takes a buffer");
         }
     }

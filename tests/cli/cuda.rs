@@ -21,7 +21,11 @@ fn a_driver_is_used_if_there_is_one_and_is_named() {
 
     let doctor = with_stand_in(&folder, "doctor");
     assert!(
-        doctor.0["tools"].as_array().unwrap().iter().all(|tool| tool["found"] == true),
+        doctor.0["tools"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|tool| tool["found"] == (tool["name"] != "hip")),
         "{:#}",
         doctor.0
     );

@@ -49,16 +49,10 @@ fn a_known_cause_does_not_hide_another() {
     let loader = Loader { mlir_opt: mlir_opt.clone(), options: Default::default() };
     let pipeline = Pipeline::new(&loader, &["--gpu-kernel-outlining".to_owned()]).unwrap();
     let subject = Subject::Pipeline(pipeline);
-    let comparison = Comparison { subject, device: DeviceChoice::Emu, inputs: 4, is_quick: true };
+    let comparison =
+        Comparison { is_quick: true, ..Comparison::new(subject, DeviceChoice::Emu, 4) };
     let (execution, stop) = (Execution::default(), AtomicBool::new(false));
-    let mut tools = Tools {
-        worker: warpdiff_codegen::Worker::new(),
-        mlir_opt,
-        cuda_server: Box::new(warpdiff),
-        vulkan_server: Box::new(warpdiff),
-        timeout,
-        lacks_gpu: true.into(),
-    };
+    let mut tools = Tools::new(warpdiff_codegen::Worker::new(), mlir_opt, |_| warpdiff());
     let parse =
         |body: &str| warpdiff_ir::parse(&Source::new("a.mlir", kernel(1, 32, body))).unwrap();
     let programs = [BODY, &edited(BODY, "muli", "addi"), &edited(BODY, "muli", "minsi")].map(parse);

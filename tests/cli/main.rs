@@ -3,9 +3,12 @@
 mod arguments;
 mod arrays;
 mod bad_input;
+mod bundles;
 mod campaigns;
 mod cases;
 mod comparison;
+#[cfg(feature = "llvm")]
+mod compile;
 #[cfg(feature = "llvm")]
 mod correct_compilers;
 #[cfg(feature = "llvm")]
@@ -16,6 +19,8 @@ mod drop_in;
 mod faults;
 mod findings;
 mod generate;
+#[cfg(all(feature = "llvm", feature = "hip"))]
+mod hip;
 mod invariants;
 mod lane_zero;
 mod launch_forms;
@@ -23,6 +28,7 @@ mod llvm;
 mod matrices;
 mod nvvm;
 mod parallel_loops;
+mod passes;
 mod pipeline;
 mod raw_buffers;
 mod reduce;

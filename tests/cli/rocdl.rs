@@ -293,7 +293,7 @@ fn count_matching(bitcode: &Path) -> usize {
 
 #[test]
 fn signatures_are_those_of_libdevice_and_ocml() {
-    assert!(count_matching(&warpdiff_codegen::find_libdevice().unwrap()) > 230);
+    assert!(count_matching(&warpdiff_codegen::Toolkit::default().libdevice().unwrap()) > 230);
     let mut folders = fs::read_dir("/usr/lib").unwrap().map(|entry| entry.unwrap().path());
     let ocml =
         folders.find_map(|it| Some(it.join("amdgcn/bitcode/ocml.bc")).filter(|it| it.exists()));

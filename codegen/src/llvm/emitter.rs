@@ -7,13 +7,13 @@ use std::num::NonZeroU32;
 
 use inkwell::builder::{Builder, BuilderError};
 use inkwell::context::Context;
-use inkwell::llvm_sys::core::LLVMBuildFreeze;
+use inkwell::llvm_sys::core::{LLVMBuildFreeze, LLVMGetSyncScopeID, LLVMSetAtomicSyncScopeID};
 use inkwell::module::{Linkage, Module};
 use inkwell::targets::TargetMachine;
 use inkwell::types::{BasicType, BasicTypeEnum, FunctionType};
 use inkwell::values::InstructionOpcode as Opcode;
 use inkwell::values::{AsValueRef, BasicValueEnum, FunctionValue, GlobalValue};
-use inkwell::{AddressSpace, FloatPredicate, IntPredicate};
+use inkwell::{AddressSpace, AtomicOrdering, FloatPredicate, IntPredicate};
 
 pub type Val<'c> = BasicValueEnum<'c>;
 pub type Ty<'c> = BasicTypeEnum<'c>;
@@ -47,6 +47,18 @@ pub fn int(ty: Ty, bits: u64) -> Val {
     ty.into_int_type().const_int(bits << excess >> excess, false).into()
 }
 
+/// The value of an integer that is a constant.
+pub fn known(value: Val) -> Option<i64> {
+    value.into_int_value().get_sign_extended_constant()
+}
+
+pub fn vector_type(element: Ty, length: usize) -> Ty {
+    match element {
+        Ty::FloatType(float) => float.vec_type(length as u32).into(),
+        other => other.into_int_type().vec_type(length as u32).into(),
+    }
+}
+
 pub fn float_like(model: Val, value: f64) -> Val {
     model.get_type().into_float_type().const_float(value).into()
 }
@@ -74,7 +86,26 @@ impl<'c> Emitter<'c> {
 
     /// A generic pointer, which can point into every address space.
     pub fn pointer_type(&self) -> Ty<'c> {
-        self.context.ptr_type(AddressSpace::default()).into()
+        self.pointer_in(0)
+    }
+
+    pub fn pointer_in(&self, space: u16) -> Ty<'c> {
+        self.context.ptr_type(AddressSpace::from(space)).into()
+    }
+
+    pub fn generic(&self, pointer: Val<'c>) -> Val<'c> {
+        self.cast(Opcode::AddrSpaceCast, pointer, self.pointer_type())
+    }
+
+    /// An empty `scope` is the whole system.
+    pub fn fence(&self, ordering: AtomicOrdering, scope: &str) {
+        let fence = built(self.builder.build_fence(ordering, false, ""));
+        #[allow(unsafe_code)]
+        // SAFETY: the context and the fence are alive, and the name has this length.
+        unsafe {
+            let scope = LLVMGetSyncScopeID(self.context.raw(), scope.as_ptr().cast(), scope.len());
+            LLVMSetAtomicSyncScopeID(fence.as_value_ref(), scope);
+        }
     }
 
     pub fn function_type(&self, result: Option<Ty<'c>>, inputs: &[Ty<'c>]) -> FunctionType<'c> {
@@ -198,9 +229,30 @@ impl<'c> Emitter<'c> {
         built(self.builder.build_extract_value(record.into_struct_value(), position as u32, ""))
     }
 
-    pub fn record(&self, fields: &[Val<'c>]) -> Val<'c> {
+    pub fn record_type(&self, fields: &[Val<'c>]) -> Ty<'c> {
         let types: Vec<_> = fields.iter().map(Val::get_type).collect();
-        let mut record = self.context.struct_type(&types, false).const_zero();
+        self.context.struct_type(&types, false).into()
+    }
+
+    /// An LLVM vector of these integers or floats.
+    pub fn vector(&self, elements: &[Val<'c>]) -> Val<'c> {
+        let mut vector = vector_type(elements[0].get_type(), elements.len()).const_zero();
+        for (at, &element) in (0..).zip(elements) {
+            let (into, at) = (vector.into_vector_value(), self.i32(at).into_int_value());
+            vector = built(self.builder.build_insert_element(into, element, at, "")).into();
+        }
+        vector
+    }
+
+    pub fn elements(&self, vector: Val<'c>) -> Vec<Val<'c>> {
+        let vector = vector.into_vector_value();
+        let element =
+            |at| self.builder.build_extract_element(vector, self.i32(at).into_int_value(), "");
+        (0..vector.get_type().get_size()).map(element).map(built).collect()
+    }
+
+    pub fn record(&self, fields: &[Val<'c>]) -> Val<'c> {
+        let mut record = self.record_type(fields).into_struct_type().const_zero();
         for (position, &field) in (0..).zip(fields) {
             let inserted = self.builder.build_insert_value(record, field, position, "");
             record = built(inserted).into_struct_value();
@@ -216,11 +268,21 @@ impl<'c> Emitter<'c> {
     /// Calls an intrinsic or a library function, declaring it on first use. LLVM gives an intrinsic
     /// its attributes, `convergent` among them.
     pub fn call_named(&self, name: &str, result: Ty<'c>, args: &[Val<'c>]) -> Val<'c> {
-        self.call(self.declare(name, Some(result), args), args).expect("it has a result")
+        self.call_as(name, Some(result), args).expect("it has a result")
     }
 
     pub fn call_named_void(&self, name: &str, args: &[Val<'c>]) {
-        self.call(self.declare(name, None, args), args);
+        self.call_as(name, None, args);
+    }
+
+    /// The call has these types, whatever an earlier one has declared.
+    pub fn call_as(&self, name: &str, result: Option<Ty<'c>>, args: &[Val<'c>]) -> Option<Val<'c>> {
+        let ty = self.function_type(result, &args.iter().map(Val::get_type).collect::<Vec<_>>());
+        let function = self.module.get_function(name);
+        let function = function.unwrap_or_else(|| self.module.add_function(name, ty, None));
+        let args: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
+        let callee = function.as_global_value().as_pointer_value();
+        built(self.builder.build_indirect_call(ty, callee, &args, "")).try_as_basic_value().basic()
     }
 
     /// Calls `llvm.<name>`, which is overloaded on, and returns, its first argument's type.
@@ -234,13 +296,6 @@ impl<'c> Emitter<'c> {
         self.call_named(&format!("llvm.{name}.{kind}{}", width(ty)), ty, args)
     }
 
-    fn declare(&self, name: &str, result: Option<Ty<'c>>, args: &[Val<'c>]) -> FunctionValue<'c> {
-        self.module.get_function(name).unwrap_or_else(|| {
-            let inputs: Vec<_> = args.iter().map(Val::get_type).collect();
-            self.module.add_function(name, self.function_type(result, &inputs), None)
-        })
-    }
-
     /// A variable of this module alone. LLVM makes `name` unique.
     pub fn global(&self, name: &str, space: u16, initial: Val<'c>) -> GlobalValue<'c> {
         let global = self.module.add_global(initial.get_type(), Some(space.into()), name);
@@ -250,6 +305,23 @@ impl<'c> Emitter<'c> {
     }
 
     pub fn address_of(&self, global: GlobalValue<'c>) -> Val<'c> {
-        self.cast(Opcode::AddrSpaceCast, global.as_pointer_value().into(), self.pointer_type())
+        self.generic(global.as_pointer_value().into())
+    }
+
+    pub fn c_string(&self, text: &[u8], space: u16) -> Val<'c> {
+        let global = self.global("$text", space, self.context.const_string(text, true).into());
+        global.set_constant(true);
+        global.set_unnamed_addr(true);
+        global.set_alignment(1);
+        self.address_of(global)
+    }
+
+    /// Converts exactly to a float type that is at least as wide, or else rounds to nearest.
+    pub fn resize_float(&self, value: Val<'c>, to: Ty<'c>) -> Val<'c> {
+        if value.get_type() != to && width(value.get_type()) == width(to) {
+            return self.resize_float(self.resize_float(value, self.context.f32_type().into()), to);
+        }
+        let is_narrower = width(to) < width(value.get_type());
+        self.cast(if is_narrower { Opcode::FPTrunc } else { Opcode::FPExt }, value, to)
     }
 }

@@ -4,7 +4,7 @@
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{FunctionValue, PointerValue};
 
-use super::emitter::{Emitter, Ty, Val, built, int_like};
+use super::emitter::{Emitter, Ty, Val, built, int_like, known};
 
 #[derive(Clone, Copy)]
 pub struct Variable<'c> {
@@ -54,6 +54,41 @@ impl<'c> Emitter<'c> {
         outcome
     }
 
+    /// What `body` gives if `condition` holds, and else `otherwise`.
+    pub fn guarded(
+        &self,
+        condition: Val<'c>,
+        otherwise: Val<'c>,
+        body: impl FnOnce() -> Val<'c>,
+    ) -> Val<'c> {
+        match known(condition) {
+            Some(0) => otherwise,
+            Some(_) => body(),
+            None => {
+                let outcome = self.variable(otherwise);
+                self.when(condition, || self.set(outcome, body()));
+                self.get(outcome)
+            }
+        }
+    }
+
+    /// Like [`Self::when`], for a condition that is often a constant.
+    pub fn only_if(&self, condition: Val<'c>, body: impl FnOnce()) {
+        match known(condition) {
+            Some(0) => {}
+            Some(_) => body(),
+            None => self.when(condition, body),
+        }
+    }
+
+    /// Emits `body` so that it runs for each point of a box with these `i64` sizes.
+    pub fn each_point(&self, sizes: &[Val<'c>], body: &mut dyn FnMut(&[Val<'c>])) {
+        let Some((&size, inner)) = sizes.split_first() else { return body(&[]) };
+        self.count(self.i64(0), size, |index| {
+            self.each_point(inner, &mut |rest| body(&[&[index], rest].concat()));
+        });
+    }
+
     /// Emits `body` so that it runs again and again, until an [`Emitter::leave_unless`] in it fails.
     pub fn repeat<R>(&self, body: impl FnOnce(Loop<'c>) -> R) -> R {
         let (head, exit) = (self.block("loop"), self.block("exit"));
@@ -88,6 +123,19 @@ impl<'c> Emitter<'c> {
         let builder = self.context.create_builder();
         builder.position_before(&slots.and_then(BasicBlock::get_terminator).expect("it was begun"));
         built(builder.build_alloca(ty, ""))
+    }
+
+    /// The address of a C struct on the stack that holds these values.
+    pub fn spill(&self, values: &[Val<'c>]) -> Val<'c> {
+        let layout = self.record_type(values);
+        let slot = self.stack_slot(layout);
+        for (position, &value) in (0..).zip(values) {
+            self.store(
+                value,
+                built(self.builder.build_struct_gep(layout, slot, position, "")).into(),
+            );
+        }
+        self.generic(slot.into())
     }
 
     pub fn variable(&self, initial: Val<'c>) -> Variable<'c> {

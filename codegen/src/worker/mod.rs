@@ -5,20 +5,23 @@
 
 mod process;
 pub(crate) mod protocol;
-mod ptxas;
 #[cfg(feature = "llvm")]
 pub(crate) mod server;
+mod tools;
 
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, fmt};
 
+use serde::de::DeserializeOwned;
 use warpdiff_ir::{Error, Form, Loc, Module, Place};
 
 use self::process::{Process, Silence};
-use self::protocol::{Failure, Job, Output, Request, Response};
+pub use self::protocol::{Code, Stage};
+use self::protocol::{Failure, Job, Request};
+pub use self::tools::{Cubin, Usage};
 use crate::toolkit::path_from_env;
-use crate::{Chip, Emit, MissingTool, OptLevel};
+use crate::{MissingTool, Target};
 
 const PROGRAM: &str = "warpdiff-llvm";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -36,6 +39,7 @@ pub struct Worker {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CompileError {
+    /// Or a toolkit, library or option that the user chose is wrong.
     MissingTool(MissingTool),
     /// The generator lacks an op or a type.
     Unsupported(Error),
@@ -44,7 +48,7 @@ pub enum CompileError {
         message: String,
         place: Place,
     },
-    /// The worker died, or made invalid LLVM IR or PTX. The text ends with the tool's last words.
+    /// The worker died, or made code that its tools reject. The text ends with the tool's last words.
     Crash(String),
     Timeout(Duration),
 }
@@ -53,7 +57,7 @@ impl Worker {
     /// The worker that `WARPDIFF_LLVM` names, or else the one beside the running program.
     /// Nothing is started, or found missing, before the first request.
     pub fn new() -> Self {
-        Self::at(path_from_env("WARPDIFF_LLVM").unwrap_or_else(beside_running_program))
+        Self::at(path_from_env("WARPDIFF_LLVM").unwrap_or_else(|| beside_running_program(PROGRAM)))
     }
 
     pub fn at(program: impl Into<PathBuf>) -> Self {
@@ -71,41 +75,27 @@ impl Worker {
         self.ask(&Request::Version)?.map_err(|failure| CompileError::Crash(format!("{failure:?}")))
     }
 
-    /// Compiles every kernel of an outlined module into one PTX text, under the names that
+    /// Compiles every kernel of an outlined module into one unit, under the names that
     /// [`kernel_symbols`](crate::kernel_symbols) gives.
-    pub fn ptx(&mut self, module: &Module, chip: Chip, level: OptLevel) -> Result<String> {
-        self.generate(module, chip, level, Output::Ptx)
+    pub fn compile(&mut self, module: &Module, target: &Target, stage: Stage) -> Result<Code> {
+        self.compile_part(module, None, target, stage)
     }
 
-    /// Like [`Self::ptx`], but stops at the stage that `emit` names.
-    pub fn compile(
+    /// The same for `only` one of the [`gpu_modules`](crate::gpu_modules), if that is given.
+    pub fn compile_part(
         &mut self,
         module: &Module,
-        chip: Chip,
-        level: OptLevel,
-        emit: Emit,
-    ) -> Result<Vec<u8>> {
-        let output = if emit == Emit::Llvm { Output::LlvmIr } else { Output::Ptx };
-        let text = self.generate(module, chip, level, output)?;
-        match emit {
-            Emit::Llvm | Emit::Asm => Ok(text.into_bytes()),
-            Emit::Binary => ptxas::assemble(&text, chip, level, self.timeout),
-        }
-    }
-
-    fn generate(
-        &mut self,
-        module: &Module,
-        chip: Chip,
-        level: OptLevel,
-        output: Output,
-    ) -> Result<String> {
+        only: Option<usize>,
+        target: &Target,
+        stage: Stage,
+    ) -> Result<Code> {
         let mut positions = Vec::new();
         module.root.walk(&mut |op| positions.push((op.loc.line, op.loc.column)));
         let text = warpdiff_ir::print(module, Form::Generic);
-        let job = Job { text, file: module.source.name.clone(), positions, chip, level, output };
+        let (file, target) = (module.source.name.clone(), target.clone());
+        let job = Job { text, file, positions, only, target, stage };
         let place = |(line, column)| module.place(Loc { line, column });
-        self.ask(&Request::Compile(job))?.map_err(|failure| match failure {
+        self.ask(&Request::Compile(job.into()))?.map_err(|failure| match failure {
             Failure::MissingTool(message) => CompileError::MissingTool(MissingTool(message)),
             Failure::Unsupported(message, at) => {
                 CompileError::Unsupported(Error::unsupported(place(at), message))
@@ -116,7 +106,10 @@ impl Worker {
     }
 
     /// The process is kept for the next request only if it answers this one.
-    fn ask(&mut self, request: &Request) -> Result<Response> {
+    fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+    ) -> Result<std::result::Result<T, Failure>> {
         let crash = |error| CompileError::Crash(format!("cannot talk to {PROGRAM}: {error}"));
         let line = serde_json::to_string(request).map_err(crash)?;
         let mut process = match self.process.take_if(Process::is_running) {
@@ -155,14 +148,15 @@ impl Default for Worker {
     }
 }
 
-fn beside_running_program() -> PathBuf {
+/// Where another of warpdiff's programs is.
+pub fn beside_running_program(name: &str) -> PathBuf {
     let mut folder = env::current_exe().unwrap_or_default();
     folder.pop();
     // Cargo keeps tests and benchmarks one level below the programs that it builds.
     if folder.ends_with("deps") {
         folder.pop();
     }
-    folder.join(format!("{PROGRAM}{}", env::consts::EXE_SUFFIX))
+    folder.join(format!("{name}{}", env::consts::EXE_SUFFIX))
 }
 
 impl fmt::Display for CompileError {

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Write};
 
 use warpdiff_ir::{ErrorKind, Loc, ParseOptions, Source};
 
-use super::protocol::{Failure, Job, Request, Response};
+use super::protocol::{Code, Failure, Job, Request};
 use crate::llvm;
 
 /// LLVM's passes recurse as deep as the program's expressions and loops nest.
@@ -17,7 +17,7 @@ pub fn serve() -> io::Result<()> {
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
         let mut stdout = io::stdout().lock();
         for line in io::stdin().lock().lines() {
-            writeln!(stdout, "{}", serde_json::to_string(&answer(&line?))?)?;
+            writeln!(stdout, "{}", answer(&line?)?)?;
             stdout.flush()?;
         }
         Ok(())
@@ -25,18 +25,18 @@ pub fn serve() -> io::Result<()> {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-fn answer(line: &str) -> Response {
+fn answer(line: &str) -> serde_json::Result<String> {
     match serde_json::from_str(line) {
-        Ok(Request::Version) => Ok(llvm::version()),
-        Ok(Request::Compile(job)) => compile(job),
-        Err(error) => Err(Failure::MissingTool(format!(
+        Ok(Request::Version) => serde_json::to_string(&Ok::<_, Failure>(llvm::version())),
+        Ok(Request::Compile(job)) => serde_json::to_string(&compile(*job)),
+        Err(error) => serde_json::to_string(&Err::<(), _>(Failure::MissingTool(format!(
             "warpdiff-llvm does not understand the request ({error}); if it is from another \
              version of warpdiff, run `cargo build`"
-        ))),
+        )))),
     }
 }
 
-fn compile(job: Job) -> Response {
+fn compile(job: Job) -> Result<Code, Failure> {
     let mut module =
         warpdiff_ir::parse_with(&Source::new(job.file, job.text), &OPTIONS).map_err(|error| {
             match error.kind {
@@ -55,5 +55,5 @@ fn compile(job: Job) -> Response {
         let (line, column) = positions.next().unwrap_or_default();
         op.loc = Loc { line, column };
     });
-    llvm::compile(&module, job.chip, job.level, job.output)
+    llvm::compile(&module, job.only, &job.target, job.stage)
 }

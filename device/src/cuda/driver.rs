@@ -11,7 +11,7 @@ use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{
     self, CUdevice_attribute, CUfunction_attribute, CUjit_option, CUlimit, CUresult,
 };
-use warpdiff_interp::{DeviceError, Launch, LaunchShape, Parameter};
+use warpdiff_interp::{DeviceError, Launch, LaunchShape};
 
 use super::{Gpu, Interface};
 use crate::child;
@@ -81,7 +81,14 @@ impl child::Driver for Driver {
             let minor =
                 attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
             let name = result::device::get_name(self.device)?;
-            Ok(Gpu { name, capability: (10 * major + minor) as u32 })
+            let mut version = 0;
+            // SAFETY: it writes one number.
+            unsafe { sys::cuDriverGetVersion(&mut version) }.result()?;
+            Ok(Gpu {
+                name,
+                capability: (10 * major + minor) as u32,
+                driver_version: version as u32,
+            })
         };
         describe().map_err(|error| unavailable("describe the GPU", error))
     }
@@ -108,13 +115,8 @@ impl child::Driver for Driver {
             launch.buffers.iter().map(|bytes| upload(bytes)).collect();
         let addresses =
             addresses.map_err(|error| unavailable("copy a buffer to the GPU", error))?;
-        let value = |parameter: &Parameter| match *parameter {
-            Parameter::Bits(bits) => bits.to_le_bytes(),
-            Parameter::Pointer { buffer, offset } => {
-                addresses[buffer].wrapping_add(offset).to_le_bytes()
-            }
-        };
-        let mut values: Vec<_> = launch.parameters.iter().map(value).collect();
+        let mut values: Vec<_> =
+            launch.parameters.iter().map(|it| it.to_bytes(&addresses)).collect();
         // The words of a large parameter lie side by side.
         let words = interface.kernels.get(&launch.kernel).into_iter().flatten();
         let firsts = words.zip(&mut values).filter(|(word, _)| word.offset == 0);

@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use warpdiff_interp::{DeviceError, Launch, Launched, Launcher, Parameter};
+use warpdiff_interp::{DeviceError, Launch, Launched, Launcher};
 use warpdiff_ir::Source;
 
+use crate::Description;
 use crate::child::{self, Client, SET_UP_TIME};
 use crate::ptx::qualified;
 pub use crate::ptx::{Interface, Word};
@@ -22,6 +23,8 @@ pub struct Gpu {
     pub name: String,
     /// The compute capability as in a chip's name: 90 for `sm_90`.
     pub capability: u32,
+    /// The newest CUDA that the driver serves: 12090 for 12.9.
+    pub driver_version: u32,
 }
 
 impl fmt::Display for Gpu {
@@ -66,6 +69,11 @@ impl CudaDevice {
         &self.gpu
     }
 
+    pub fn description(&self) -> Description {
+        let (major, minor) = (self.gpu.driver_version / 1000, self.gpu.driver_version % 1000 / 10);
+        Description { gpu: self.gpu.to_string(), driver: format!("CUDA {major}.{minor}") }
+    }
+
     /// Has the driver compile a module, which takes the place of the previous ones.
     pub fn load(&mut self, ptx: &Arc<Source>) -> Result<(), DeviceError> {
         self.replace_modules(&[(None, &ptx.text)])
@@ -97,20 +105,6 @@ impl CudaDevice {
     }
 }
 
-impl Kernel {
-    /// The driver cannot check this: it reads as many parameters and bytes as the kernel declares.
-    fn fits(&self, launch: &Launch) -> bool {
-        let fits = |(parameter, word): (&Parameter, &Word)| match *parameter {
-            Parameter::Bits(_) => true,
-            Parameter::Pointer { buffer, .. } => {
-                word.bytes == Word::BYTES && buffer < launch.buffers.len()
-            }
-        };
-        self.words.len() == launch.parameters.len()
-            && launch.parameters.iter().zip(&self.words).all(fits)
-    }
-}
-
 impl Launcher for CudaDevice {
     fn reset(&mut self) -> Result<(), DeviceError> {
         self.client.reset();
@@ -122,12 +116,8 @@ impl Launcher for CudaDevice {
     }
 
     fn launch(&mut self, launch: Launch) -> Result<Launched, DeviceError> {
-        let kernel = &launch.kernel;
-        let found = self.kernels.get(kernel).filter(|it| it.fits(&launch)).ok_or_else(|| {
-            DeviceError::Unavailable(format!(
-                "no kernel `{kernel}` with these parameters is loaded"
-            ))
-        })?;
+        launch.check_against(self.parameter_sizes(&launch.kernel).as_deref())?;
+        let found = &self.kernels[&launch.kernel];
         self.client.launch(found.module, &found.symbol, launch)
     }
 }

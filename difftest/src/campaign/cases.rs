@@ -7,7 +7,7 @@ use warpdiff_smith::{Config, Features, Program};
 
 use super::{Bench, Plan};
 use crate::inputs::mix;
-use crate::{Diagnostic, Problem, Report, Verdict, diff_all};
+use crate::{Comparison, Diagnostic, Problem, Report, Verdict, diff_all};
 
 /// One case in this many is drawn without favour or rationing, which the sample may have misplaced.
 const CASES_PER_UNFAVOURED: u64 = 8;
@@ -74,11 +74,12 @@ impl Bench<'_> {
     }
 
     /// A quick report on each case, with its module if it has one.
-    pub fn test(&mut self, cases: &[Case]) -> Vec<(Option<Module>, Report)> {
+    pub fn test(&mut self, cases: &[Case], is_bundled: bool) -> Vec<(Option<Module>, Report)> {
+        let comparison = Comparison { is_bundled, ..self.quick.clone() };
         let loaded = self.load(cases);
         let modules: Vec<_> = loaded.iter().flatten().collect();
         let mut reports =
-            diff_all(&modules, &self.quick, &self.plan.execution, &mut self.tools).into_iter();
+            diff_all(&modules, &comparison, &self.plan.execution, &mut self.tools).into_iter();
         let pair = |loaded| match loaded {
             Ok(module) => (Some(module), reports.next().unwrap_or_default()),
             // What fails before the subject has seen it says nothing of the subject.

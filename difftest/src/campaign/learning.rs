@@ -3,11 +3,14 @@
 //! It depends on the subject and the profile alone, so all shards learn the same. A feature is only
 //! switched off when programs with little else are all declined.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use warpdiff_smith::{Config, Feature, Features};
 
 use super::cases::Case;
 use super::tally::gist;
+use crate::inputs::mix;
 use crate::{Problem, Report, Subject, Verdict};
 
 const PROBES: u64 = 4;
@@ -21,6 +24,10 @@ const RATIONING_SHARE: f64 = 0.65;
 const ENOUGH_UNCHANGED: usize = 12;
 /// How many standard deviations above chance a feature must be to be favoured.
 const DEVIATIONS: f64 = 3.0;
+/// With fewer changed programs than this, the sample is widened.
+const ENOUGH_CHANGED: usize = 6;
+const SEARCH_ROUNDS: u64 = 3;
+const TRIES_OF_A_CLUE: u64 = 12;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -54,6 +61,7 @@ impl Answer {
 
     fn is_declined(&self) -> bool {
         matches!(self.verdict, Verdict::Refused | Verdict::Unsupported | Verdict::Invalid)
+            || self.message == crate::subject::NO_KERNEL
     }
 
     fn is_unchanged(&self) -> bool {
@@ -77,7 +85,7 @@ impl Lessons {
     pub fn restrict(&self, config: &Config) -> Option<Config> {
         let off: Features = named(self.switched_off.iter().map(|it| &it.feature)).collect();
         let allowed: Features = config.allowed.iter().filter(|&it| !off.contains(it)).collect();
-        allowed.iter().any(Feature::is_form).then(|| Config { allowed, ..*config })
+        allowed.iter().any(Feature::is_form).then_some(Config { allowed, ..*config })
     }
 
     /// For most programs: also without the rationed features.
@@ -136,8 +144,8 @@ impl Lessons {
         }
         if let Some(config) = self.usual(whole) {
             seen.retain(|answer| answer.features.iter().all(|it| config.allowed.contains(it)));
-            self.favoured =
-                triggers(&config, seen).into_iter().map(|it| it.name().to_owned()).collect();
+            let found = triggers(&config, widened(&config, seen, ask)?);
+            self.favoured = found.into_iter().map(|it| it.name().to_owned()).collect();
         }
         Some(())
     }
@@ -215,6 +223,34 @@ fn count(answers: &[Answer], feature: Feature, test: fn(&Answer) -> bool) -> usi
     answers.iter().filter(|answer| answer.features.contains(feature) && test(answer)).count()
 }
 
+/// A pass for one rare op changes too few programs of the sample to show why. So it gets programs
+/// with each feature until one is changed, and then more with each feature of that one.
+fn widened(config: &Config, mut seen: Vec<Answer>, ask: &Ask<'_>) -> Option<Vec<Answer>> {
+    let changed = |seen: &[Answer]| {
+        seen.iter().filter(|it| it.is_taken()).map(|it| it.features).collect::<Vec<_>>()
+    };
+    if changed(&seen).len() >= ENOUGH_CHANGED || !seen.iter().any(Answer::is_unchanged) {
+        return Some(seen);
+    }
+    let with_each = |features: Features, seeds: Range<u64>| {
+        let numbered = (0..).zip(features.iter().filter(|it| !it.is_form()));
+        let draws = numbered.flat_map(|(number, feature)| {
+            let config = Config { wanted: [feature].into(), ..*config };
+            seeds.clone().map(move |seed| warpdiff_smith::from_seed(mix(seed, number), &config))
+        });
+        ask(draws.map(|program| Case::generated(String::new(), program)).collect())
+    };
+    for round in 0..SEARCH_ROUNDS {
+        if changed(&seen).is_empty() {
+            seen.extend(with_each(config.allowed, round..round + 1)?);
+        }
+    }
+    if let Some(fewest) = changed(&seen).into_iter().min_by_key(|it| it.iter().count()) {
+        seen.extend(with_each(fewest, SEARCH_ROUNDS..SEARCH_ROUNDS + TRIES_OF_A_CLUE)?);
+    }
+    Some(seen)
+}
+
 /// Where most programs go through unchanged, the features with which far more are changed. Each
 /// step takes the one that chance explains least, and leaves the others to explain the rest.
 fn triggers(config: &Config, mut seen: Vec<Answer>) -> Vec<Feature> {
@@ -250,6 +286,18 @@ mod tests {
         };
         let ask = |cases: Vec<Case>| Some(cases.into_iter().map(answer).collect());
         Lessons::learn(&Config::default(), &ask).unwrap().unwrap()
+    }
+
+    #[test]
+    fn a_rare_feature_that_the_subject_changes_is_favoured() {
+        let answer = |Case { features, source }| {
+            let is_changed = source.text.contains("raw_buffer_atomic_f");
+            let verdict = if is_changed { Verdict::Ok } else { Verdict::Unchanged };
+            Answer { features, verdict, message: String::new(), level: None }
+        };
+        let ask = |cases: Vec<Case>| Some(cases.into_iter().map(answer).collect());
+        let lessons = Lessons::learn(&Config::default(), &ask).unwrap().unwrap();
+        assert!(lessons.favoured().contains(Feature::RawBufferAtomic), "{lessons:?}");
     }
 
     #[test]

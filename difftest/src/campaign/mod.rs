@@ -11,8 +11,8 @@ mod triage;
 mod work;
 
 use std::path::Path;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use cases::{Case, Cases};
@@ -27,7 +27,7 @@ use warpdiff_ir::Module;
 use warpdiff_smith::Config;
 use work::Work;
 
-use crate::{Comparison, Execution, Invocation, Loader, Pipeline, Problem, Tools};
+use crate::{Bundle, Comparison, Execution, Invocation, Loader, Pipeline, Problem, Tools};
 
 /// Programs for each start of the compiler.
 const BATCH: usize = 32;
@@ -52,6 +52,8 @@ pub struct Plan<'a> {
     pub stack_bytes: usize,
     pub interrupted: &'a AtomicBool,
     pub bounds: Bounds,
+    /// Gets each program that is compared.
+    pub bundle: Option<Mutex<Bundle>>,
 }
 
 /// A campaign ends at the first of these.
@@ -144,7 +146,7 @@ fn asking<'a>(
             while let Some((batch, answers)) =
                 batches.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| is_on())
             {
-                let tested = batch.iter().zip(bench.test(batch));
+                let tested = batch.iter().zip(bench.test(batch, false));
                 answers.get_or_init(|| {
                     tested
                         .map(|(case, (_, report))| {

@@ -213,7 +213,8 @@ impl<'a> Work<'a> {
         let plan = self.cases.plan;
         let numbers: Vec<_> = positions.clone().map(|position| plan.shard.case(position)).collect();
         let cases: Vec<_> = numbers.iter().map(|&number| self.cases.case(number)).collect();
-        let (tested, mut tally, mut failing) = (bench.test(&cases), Tally::default(), Vec::new());
+        let (tested, mut tally, mut failing) =
+            (bench.test(&cases, plan.bundle.is_some()), Tally::default(), Vec::new());
         for ((&number, case), (module, report)) in numbers.iter().zip(&cases).zip(&tested) {
             tally.count(report.verdict);
             match (module, report.verdict) {
@@ -249,6 +250,14 @@ impl<'a> Work<'a> {
         // A signal also ends child processes, which then look like crashes.
         if plan.interrupted.load(Ordering::Relaxed) {
             return;
+        }
+        if let Some(bundle) = &plan.bundle {
+            let mut bundle = bundle.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Err(problem) =
+                tested.iter().try_for_each(|(_, report)| bundle.add(&report.cases))
+            {
+                return self.fail(problem);
+            }
         }
         let (mut unexplained, mut duplicates) = (Vec::new(), Vec::new());
         for ((case, (module, report)), sorted) in numbers.into_iter().zip(failing).zip(sorted) {

@@ -1,7 +1,7 @@
 //! Takes `gpu-module-to-binary` out of the stage that holds it. As typed, it needs a vendor's toolkit
 //! and makes machine code that the emulator cannot run.
 
-use warpdiff_codegen::find_libdevice;
+use warpdiff_codegen::Toolkit;
 
 use super::with;
 use crate::report::Problem;
@@ -59,7 +59,9 @@ fn asking_for_ptx(pass: &str) -> (String, String) {
     };
     let (format, given) = (take("format="), take("toolkit="));
     // Without libdevice its functions stay external, and the emulator supplies them.
-    let found = || Some(format!("\"{}\"", find_libdevice().ok()?.ancestors().nth(3)?.to_str()?));
+    let found = || {
+        Some(format!("\"{}\"", Toolkit::default().libdevice().ok()?.ancestors().nth(3)?.to_str()?))
+    };
     let toolkit = given.or_else(found).unwrap_or_default();
     let pass = format!("{SERIALISER}{{format=isa toolkit={toolkit} {}}}", options.join(" "));
     (pass, format.unwrap_or_else(|| "fatbin".to_owned()))

@@ -15,6 +15,8 @@ pub(super) struct Body<'u, 'm> {
     pub side: Side,
     /// The `llvm.func` that this is, whose attributes bind what it returns.
     pub function: Option<&'m Op>,
+    /// Where an AMD kernel's are, if this function asks for them.
+    pub hidden_arguments: Option<Reg>,
     pub b: Builder,
     /// The loops of [`Self::loop_nest`] around what is being translated.
     pub open_loops: usize,
@@ -35,6 +37,7 @@ impl<'u, 'm> Body<'u, 'm> {
             unit,
             side,
             function: None,
+            hidden_arguments: None,
             open_loops: 0,
             b: Builder::new(name, loc).folding(),
             chains,
@@ -60,6 +63,9 @@ impl<'u, 'm> Body<'u, 'm> {
         if op.dialect() == "llvm" {
             body.annotate(op, "arg_attrs", params);
             body.function = Some(op);
+            if side == Side::Device {
+                body.provide_hidden_arguments(op);
+            }
         }
         if is_kernel {
             body.require_subgroup_size(op);

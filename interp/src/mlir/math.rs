@@ -150,7 +150,18 @@ impl Body<'_, '_> {
         let left_range = self.b.binary(Binary::And, is_reciprocal, is_extreme);
         let (is_open, anything) =
             (self.b.binary(Binary::Or, is_long, left_range), self.loosen(result, Slack::Any));
-        self.b.select(is_open, anything, close)
+        let allowed = self.b.select(is_open, anything, close);
+
+        // Far beyond the range, every method ends at zero or at infinity.
+        let is_endless = self.compare_magnitude(Relations::GE, real, 4096.0);
+        let [is_positive, shrinks, grows] =
+            [(Relations::GT, 0.0), (Relations::LE, 0.5), (Relations::GE, 2.0)].map(
+                |(relations, bound)| self.b.compare_with(relations, base, base.ty().nearest(bound)),
+            );
+        let shrinks = self.b.binary(Binary::And, is_positive, shrinks);
+        let moves = self.b.binary(Binary::Or, shrinks, grows);
+        let is_settled = self.b.binary(Binary::And, is_endless, moves);
+        self.b.select(is_settled, power, allowed)
     }
 
     /// A negative exponent gives the truncated reciprocal.

@@ -90,12 +90,12 @@ pub fn translate_compiled(
     unit.finish(host_entry, Signature { loc: module.root.loc, ..source.clone() })
 }
 
-/// Translates the kernels of each `gpu.module`, as device code for another module's launches. They
-/// are named `module::kernel`.
+/// Translates every kernel, as device code for another module's launches. One in a `gpu.module` is
+/// named `module::kernel`.
 pub fn translate_kernels(module: &Module) -> Result<Program, Error> {
     let (mut unit, mut kernels) = (Unit::new(module, Kernels::Own), Vec::new());
     module.root.walk(&mut |op| {
-        kernels.extend(op.children().filter(|inner| &*op.name == "gpu.module" && is_kernel(inner)));
+        kernels.extend(op.children().filter(|inner| is_kernel(inner) && has_body(inner)));
     });
     kernels.into_iter().try_for_each(|kernel| unit.kernel(kernel).map(drop))?;
     let mut program = unit.program()?;

@@ -20,6 +20,15 @@ pub struct Interval {
 }
 
 impl Interval {
+    /// Its ends, and whether it has NaN too.
+    pub fn parts(self) -> ([f64; 2], bool) {
+        ([self.low, self.high], self.nan)
+    }
+
+    pub fn from_parts(ty: Ty, [low, high]: [f64; 2], nan: bool) -> Self {
+        Self { ty, low, high, nan }
+    }
+
     pub(crate) fn empty(ty: Ty) -> Self {
         Self { ty, low: f64::INFINITY, high: f64::NEG_INFINITY, nan: false }
     }

@@ -37,7 +37,7 @@ pub struct Draw {
     pub counter: u32,
     /// Tells this draw from the counter's others.
     pub turn: u32,
-    pub(crate) ty: Ty,
+    pub ty: Ty,
     /// If it was cast, the fewest bits that it had on the way. It is only still the value that was
     /// drawn if that is positive in so few.
     pub narrowest: Option<u8>,

@@ -2,10 +2,10 @@
 
 use inkwell::values::{BasicValue, FastMathFlags, InstructionOpcode as Opcode};
 use inkwell::{FloatPredicate, IntPredicate};
-use warpdiff_ir::{Attr, Op};
+use warpdiff_ir::Op;
 
-use super::{Lowering, Parts, convert, enum_case, keyword, math};
-use crate::llvm::emitter::{Emitter, Ty, Val, int, int_like, width};
+use super::{Lowering, Parts, convert, enum_case, keyword};
+use crate::llvm::emitter::{Emitter, Ty, Val, float_like, int_like, width};
 use crate::llvm::{Result, unsupported_op};
 
 /// In the order of their numbers in `arith.cmpi`, under their names in `index.cmp`.
@@ -67,20 +67,21 @@ pub fn name_of_index_op(name: &str) -> &str {
         "xor" => "xori",
         "casts" => "index_cast",
         "castu" => "index_castui",
-        "bool.constant" => "constant",
         other => other,
     }
 }
 
 impl<'c> Lowering<'_, 'c> {
-    pub(super) fn arith(&self, op: &Op, name: &str, results: &[Ty<'c>]) -> Result<Parts<'c>> {
+    /// On one element of each operand. `ty` is that of the first result.
+    pub(super) fn arith(
+        &self,
+        op: &Op,
+        name: &str,
+        args: &[Val<'c>],
+        ty: Ty<'c>,
+    ) -> Result<Parts<'c>> {
         let e = self.e;
-        let operands = self.parts(&op.operands);
-        let result = match (name, operands.as_slice()) {
-            ("select", &[condition, ref arms @ ..]) => {
-                let (yes, no) = arms.split_at(results.len());
-                return Ok(yes.iter().zip(no).map(|(&a, &b)| e.select(condition, a, b)).collect());
-            }
+        let result = match (name, args) {
             ("addui_extended", &[a, b]) => {
                 let sum = e.add(a, b);
                 return Ok(vec![sum, e.below(sum, a)]);
@@ -89,9 +90,6 @@ impl<'c> Lowering<'_, 'c> {
                 return Ok(full_product(e, a, b, Emitter::resize_signed));
             }
             ("mului_extended", &[a, b]) => return Ok(full_product(e, a, b, Emitter::resize)),
-            // What remains takes numbers, though some casts also accept memrefs.
-            _ if operands.len() != op.operands.len() => None,
-            ("constant", []) => op.attr("value").and_then(|value| constant(e, value, results[0])),
             ("sizeof", []) => Some(e.i64(64)),
             ("cmpi", &[a, b]) => {
                 enum_case(op, "predicate", &INT_PREDICATES).map(|(_, test)| e.icmp(test, a, b))
@@ -103,22 +101,51 @@ impl<'c> Lowering<'_, 'c> {
             ("cmpf", &[a, b]) => enum_case(op, "predicate", &FLOAT_PREDICATES)
                 .map(|test| with_flags(op, e.fcmp(test, a, b))),
             ("negf", &[a]) => Some(with_flags(op, e.fneg(a))),
-            ("remf", &[a, b]) => Some(math::call_library(e, "fmod", &[a, b])),
+            ("remf", &[a, b]) => Some(self.call_library("fmod", &[a, b])),
             (_, &[a, b]) => single_instruction(e, name, a, b)
                 .map(|result| with_flags(op, result))
                 .or_else(|| rounded_quotient(e, name, a, b)),
-            (_, &[a]) => convert::convert(e, op, name, a, results[0]),
+            (_, &[a]) => convert::convert(e, op, name, a, ty),
             _ => None,
         };
         Ok(vec![result.ok_or_else(|| unsupported_op(op))?])
     }
 }
 
-fn constant<'c>(e: &Emitter<'c>, value: &Attr, ty: Ty<'c>) -> Option<Val<'c>> {
-    match *value {
-        Attr::Int { value, .. } => Some(int(ty, value as u64)),
-        Attr::Float { bits, .. } => Some(e.unpack(e.i64(bits as i64), ty)),
-        _ => None,
+/// The `arith` op that the `kind` of a reduction names.
+fn op_of_kind(kind: &str, is_float: bool) -> String {
+    match kind {
+        "add" | "mul" if is_float => format!("{kind}f"),
+        "add" | "mul" | "and" | "or" | "xor" => format!("{kind}i"),
+        _ => kind.to_owned(),
+    }
+}
+
+/// One step of the reduction `op`, whose kind is `add`, `maxsi` or the like.
+pub fn combine<'c>(
+    e: &Emitter<'c>,
+    op: &Op,
+    kind: &str,
+    a: Val<'c>,
+    b: Val<'c>,
+) -> Result<Val<'c>> {
+    let name = op_of_kind(kind, a.is_float_value());
+    single_instruction(e, &name, a, b).ok_or_else(|| unsupported_op(op))
+}
+
+/// What leaves the other operand of [`combine`] as it is.
+pub fn neutral<'c>(kind: &str, model: Val<'c>) -> Val<'c> {
+    let sign_bit = || 1 << (width(model.get_type()) - 1);
+    match op_of_kind(kind, model.is_float_value()).as_str() {
+        "mulf" => float_like(model, 1.0),
+        "minimumf" => float_like(model, f64::INFINITY),
+        "maximumf" => float_like(model, f64::NEG_INFINITY),
+        "minnumf" | "maxnumf" => float_like(model, f64::NAN),
+        "muli" => int_like(model, 1),
+        "andi" | "minui" => int_like(model, -1),
+        "maxsi" => int_like(model, sign_bit()),
+        "minsi" => int_like(model, !sign_bit()),
+        _ => model.get_type().const_zero(),
     }
 }
 

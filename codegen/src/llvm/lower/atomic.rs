@@ -1,16 +1,16 @@
 //! Atomic read-modify-write: one instruction where there is an exact one, else compare-and-swap.
 //!
-//! Floats always take the loop, since PTX's atomic addition flushes `f32` subnormals.
+//! Floats always take the loop, since both vendors' atomic additions may flush subnormals.
 
-use inkwell::AtomicOrdering::Monotonic;
+use inkwell::AtomicOrdering::{AcquireRelease, Monotonic};
 use inkwell::AtomicRMWBinOp as Native;
 use inkwell::values::BasicValue;
 use warpdiff_ir::{MemorySpace, Op, Value};
 
 use super::memref::Cell;
-use super::{Lowering, arith, enum_case, types};
-use crate::llvm::emitter::{Val, built, width};
-use crate::llvm::{Result, nvptx, unsupported_op};
+use super::{Lowering, arith, small_float, types};
+use crate::llvm::emitter::{Emitter, Val, built, width};
+use crate::llvm::{Result, unsupported, unsupported_op};
 
 /// In the order of their numbers in `memref.atomic_rmw`: the `arith` op and the instruction.
 const KINDS: [(&str, Option<Native>); 16] = [
@@ -32,43 +32,90 @@ const KINDS: [(&str, Option<Native>); 16] = [
     ("xori", Some(Native::Xor)),
 ];
 
+/// A cell, and the memref that it is in.
+type Place<'c> = (Cell<'c>, Value);
+
+pub fn kind_name(number: Option<i64>) -> Option<&'static str> {
+    KINDS.get(usize::try_from(number?).ok()?).map(|&(name, _)| name)
+}
+
+/// Makes the relaxed atomics that `body` emits `acq_rel`. Asking for that on the instruction is not
+/// enough: LLVM 22 drops the ordering of an `atomicrmw` that PTX has natively.
+pub fn acquire_release<R>(e: &Emitter, body: impl FnOnce() -> R) -> R {
+    e.fence(AcquireRelease, "");
+    let outcome = body();
+    e.fence(AcquireRelease, "");
+    outcome
+}
+
 /// Emits the code that computes a cell's new value from its old one.
 type Update<'u, 'a, 'c> = &'u dyn Fn(&mut Lowering<'a, 'c>, Val<'c>) -> Result<Val<'c>>;
 
 impl<'a, 'c> Lowering<'a, 'c> {
     pub(super) fn atomic_rmw(&mut self, op: &Op) -> Result<Val<'c>> {
-        let e = self.e;
-        let (kind, native) = enum_case(op, "kind", &KINDS).ok_or_else(|| unsupported_op(op))?;
-        let operand = e.freeze(self.operand(op, 0));
+        let kind = kind_name(super::integer(op, "kind")).ok_or_else(|| unsupported_op(op))?;
+        let place = (self.cell(&op.operands[1..]), op.operands[1]);
+        self.atomic_update(op, place, kind, self.operand(op, 0))
+    }
+
+    /// `kind` is an `arith` op, or `assign`.
+    pub(super) fn atomic_update(
+        &mut self,
+        op: &Op,
+        place: Place<'c>,
+        kind: &str,
+        operand: Val<'c>,
+    ) -> Result<Val<'c>> {
+        let (e, operand) = (self.e, self.e.freeze(operand));
+        let native = KINDS.iter().find(|(name, _)| *name == kind).and_then(|&(_, native)| native);
         let ty = operand.get_type();
         let native = native.filter(|_| types::stored(e, ty) == ty).map(|native| (native, operand));
-        self.atomically(op, &op.operands[1..], native, &|_, old| match kind {
+        self.atomically(op, place, native, &|_, old| match kind {
             "assign" => Ok(operand),
-            _ => arith::single_instruction(e, kind, old, operand).ok_or_else(|| unsupported_op(op)),
+            _ => arith::combine(e, op, kind, old, operand),
         })
     }
 
     pub(super) fn generic_atomic_rmw(&mut self, op: &'a Op) -> Result<Val<'c>> {
-        self.atomically(op, &op.operands, None, &|this, old| this.inner_function(op, &[old]))
+        let place = (self.cell(&op.operands), op.operands[0]);
+        self.atomically(op, place, None, &|this, old| this.inner_function(op, &[old]))
     }
 
-    /// Updates the cell that `operands`, a memref and indices, name. Returns its old value.
+    /// Returns what the cell held. Both values are integers of its size.
+    pub(super) fn compare_and_swap(
+        &self,
+        address: Val<'c>,
+        expected: Val<'c>,
+        new: Val<'c>,
+    ) -> Val<'c> {
+        let e = self.e;
+        let (address, [expected, new]) =
+            (address.into_pointer_value(), [expected, new].map(|it| e.freeze(it)));
+        e.field(
+            built(e.builder.build_cmpxchg(address, expected, new, Monotonic, Monotonic)).into(),
+            0,
+        )
+    }
+
+    /// Returns the cell's old value.
     fn atomically(
         &mut self,
         op: &Op,
-        operands: &[Value],
+        (cell, memref): Place<'c>,
         native: Option<(Native, Val<'c>)>,
         update: Update<'_, 'a, 'c>,
     ) -> Result<Val<'c>> {
-        let e = self.e;
-        let (cell, memref) = (self.cell(operands), self.ranked(op, operands[0])?);
+        let (e, memref) = (self.e, self.ranked(op, memref)?);
+        if small_float::Format::of(&memref.element).is_some() {
+            return Err(unsupported(op, format_args!("atomics on `{}`", memref.element)));
+        }
         let plain = |this: &mut Self| {
             let old = cell.load(e);
             cell.store(e, update(this, old)?);
             Ok(old)
         };
         let atomic = |this: &mut Self| {
-            nvptx::acquire_release(e, || match native {
+            acquire_release(e, || match native {
                 Some((native, operand)) => Ok(this.native_update(cell, native, operand)),
                 None => this.swap_loop(cell, update),
             })
@@ -80,7 +127,7 @@ impl<'a, 'c> Lowering<'a, 'c> {
             return atomic(self);
         }
         let (is_private, old) =
-            (nvptx::is_private(e, cell.address), e.variable(cell.element.const_zero()));
+            (self.machine.is_private(e, cell.address), e.variable(cell.element.const_zero()));
         e.when(is_private, || plain(self).map(|value| e.set(old, value)))?;
         e.when(e.not(is_private), || atomic(self).map(|value| e.set(old, value)))?;
         Ok(e.get(old))
@@ -105,11 +152,10 @@ impl<'a, 'c> Lowering<'a, 'c> {
         e.repeat(|looping| {
             let expected = e.get(seen);
             let old = e.unpack(expected, cell.element);
-            let new = e.freeze(e.pack(update(self, old)?, bits));
-            let address = cell.address.into_pointer_value();
-            let swap = built(e.builder.build_cmpxchg(address, expected, new, Monotonic, Monotonic));
-            e.set(seen, e.field(swap.into(), 0));
-            e.leave_unless(looping, e.not(e.field(swap.into(), 1)));
+            let new = e.pack(update(self, old)?, bits);
+            let found = self.compare_and_swap(cell.address, expected, new);
+            e.set(seen, found);
+            e.leave_unless(looping, e.is_nonzero(e.xor(found, expected)));
             Ok(old)
         })
     }

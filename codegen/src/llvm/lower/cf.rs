@@ -214,6 +214,8 @@ fn leaves_region(terminator: &Op) -> bool {
     matches!(
         &*terminator.name,
         "func.return"
+            | "affine.yield"
+            | "async.yield"
             | "gpu.return"
             | "gpu.yield"
             | "scf.yield"

@@ -37,8 +37,7 @@ pub fn convert<'c>(
         "extsi" | "index_cast" => e.resize_signed(x, width(to)),
         "extui" | "index_castui" => e.resize(x, width(to)),
         "trunci" => with_flags(op, e.resize(x, width(to))),
-        "bitcast" => e.cast(Opcode::BitCast, x, to),
-        "extf" => e.cast(Opcode::FPExt, x, to),
+        "extf" => e.resize_float(x, to),
         "truncf" => {
             let rounding = enum_case(op, "roundingmode", &ROUNDINGS);
             narrow(e, x, to, rounding.unwrap_or(Rounding::NearestEven))
@@ -54,11 +53,8 @@ pub fn convert<'c>(
             let zero = to.const_zero();
             e.select(x, float_like(zero, -1.0), zero)
         }
-        "uitofp" if rounds_twice() => e.cast(Opcode::UIToFP, round_to_odd(e, x), to),
-        "sitofp" if rounds_twice() => {
-            let magnitude = round_to_odd(e, e.intrinsic("abs", &[x, e.bool(false)]));
-            let magnitude = e.cast(Opcode::UIToFP, magnitude, to);
-            e.select(e.is_negative(x), e.fneg(magnitude), magnitude)
+        "uitofp" | "sitofp" if rounds_twice() => {
+            e.resize_float(to_odd_f32(e, x, name == "sitofp"), to)
         }
         "uitofp" => e.cast(Opcode::UIToFP, x, to),
         "sitofp" => e.cast(Opcode::SIToFP, x, to),
@@ -66,8 +62,19 @@ pub fn convert<'c>(
     })
 }
 
+/// An integer as an `f32` that rounds to any narrower float as the integer itself would.
+pub fn to_odd_f32<'c>(e: &Emitter<'c>, x: Val<'c>, is_signed: bool) -> Val<'c> {
+    let bits = width(x.get_type()).max(32);
+    let x = if is_signed { e.resize_signed(x, bits) } else { e.resize(x, bits) };
+    let convert = |x| e.cast(Opcode::UIToFP, round_to_odd(e, x), e.context.f32_type().into());
+    if !is_signed {
+        return convert(x);
+    }
+    let magnitude = convert(e.intrinsic("abs", &[x, e.bool(false)]));
+    e.select(e.is_negative(x), e.fneg(magnitude), magnitude)
+}
+
 /// Keeps as many leading bits as an `f32` holds, and sets the last of them if any others are lost.
-/// LLVM may go through `f32` on the way to `bf16`; after this, that step is exact.
 fn round_to_odd<'c>(e: &Emitter<'c>, x: Val<'c>) -> Val<'c> {
     let most_lost = int_like(x, (width(x.get_type()) - F32_PRECISION).into());
     let lost = e.intrinsic("usub.sat", &[most_lost, e.intrinsic("ctlz", &[x, e.bool(false)])]);

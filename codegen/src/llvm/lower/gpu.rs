@@ -1,32 +1,32 @@
-//! The `gpu` dialect's ids, barrier, dynamic shared memory and printing.
+//! The `gpu` dialect's ids, barrier and dynamic shared memory.
 
-use inkwell::values::InstructionOpcode as Opcode;
-use warpdiff_ir::{Op, Signedness, Type, Value};
+use warpdiff_ir::Op;
 
 use super::memref::Descriptor;
-use super::{Lowering, Parts, bytes, keyword};
-use crate::llvm::emitter::Val;
-use crate::llvm::{Result, nvptx, refused, unsupported};
+use super::{Lowering, Parts, keyword};
+use crate::llvm::emitter::{Ty, Val};
+use crate::llvm::machine::WORKGROUP_SPACE;
+use crate::llvm::{Result, refused};
 
 impl<'a, 'c> Lowering<'a, 'c> {
-    pub(super) fn gpu(&mut self, op: &'a Op, name: &str) -> Result<Parts<'c>> {
+    pub(super) fn gpu(&mut self, op: &'a Op, name: &str, results: &[Ty<'c>]) -> Result<Parts<'c>> {
         let (e, chip, axis) = (self.e, self.chip, keyword(op, "dimension"));
         let id = match name {
             "barrier" => {
-                nvptx::barrier(e);
+                self.gpu.barrier(e);
                 return Ok(Vec::new());
             }
-            "printf" => return self.printf(op).map(|()| Vec::new()),
-            "dynamic_shared_memory" => {
-                let (pointer, size) = nvptx::dynamic_shared_memory(e);
-                return Ok(Descriptor::row_major(e, pointer, vec![e.resize(size, 64)]).into_parts());
+            "dynamic_shared_memory" => return Ok(self.dynamic_shared_memory().into_parts()),
+            "warp_execute_on_lane_0" => return self.on_lane_zero(op),
+            _ if let Some(name) = name.strip_prefix("subgroup_mma_") => {
+                return self.matrix(op, name, results);
             }
             "global_id" => {
                 let [block, size, thread] = ["block_id", "block_dim", "thread_id"]
                     .map(|name| e.resize(self.coordinate(name, axis), 64));
                 e.add(e.mul(block, size), thread)
             }
-            "lane_id" => nvptx::lane_id(e),
+            "lane_id" => self.lane_id(),
             "subgroup_id" => self.subgroup_id(),
             "subgroup_size" => e.i32(chip.subgroup_size()),
             "num_subgroups" => self.subgroup_count(),
@@ -36,12 +36,25 @@ impl<'a, 'c> Lowering<'a, 'c> {
                     format!("{chip} has no clusters, which `{}` needs", op.name),
                 ));
             }
-            _ => match nvptx::launch_coordinate(e, name, axis) {
+            _ => match self.gpu.coordinate(e, name, axis) {
                 Some(coordinate) => coordinate,
                 None => return self.collective(op, name),
             },
         };
         Ok(vec![e.resize(id, 64)])
+    }
+
+    fn dynamic_shared_memory(&self) -> Descriptor<'c> {
+        const NAME: &str = "$dynamic_shared";
+        let e = self.e;
+        let global = e.module.get_global(NAME).unwrap_or_else(|| {
+            let unsized_array = e.context.i8_type().array_type(0);
+            let global = e.module.add_global(unsized_array, Some(WORKGROUP_SPACE.into()), NAME);
+            global.set_alignment(16);
+            global
+        });
+        let size = e.resize(self.gpu.dynamic_shared_bytes(e), 64);
+        Descriptor::row_major(e, e.address_of(global), vec![size])
     }
 
     /// The number of threads in a block, as an `i32` like the two below.
@@ -52,10 +65,14 @@ impl<'a, 'c> Lowering<'a, 'c> {
 
     /// From the thread's id: the hardware's warp register may change while a thread runs.
     pub(super) fn subgroup_id(&self) -> Val<'c> {
+        self.whole_subgroups(self.linear_thread_id())
+    }
+
+    pub(super) fn linear_thread_id(&self) -> Val<'c> {
         let e = self.e;
         let ([x, y, z], [width, height, _]) =
             (self.coordinates("thread_id"), self.coordinates("block_dim"));
-        self.whole_subgroups(e.add(x, e.mul(width, e.add(y, e.mul(height, z)))))
+        e.add(x, e.mul(width, e.add(y, e.mul(height, z))))
     }
 
     pub(super) fn subgroup_count(&self) -> Val<'c> {
@@ -72,33 +89,6 @@ impl<'a, 'c> Lowering<'a, 'c> {
     }
 
     fn coordinate(&self, name: &str, axis: &str) -> Val<'c> {
-        nvptx::launch_coordinate(self.e, name, axis).expect("every chip has threads and blocks")
-    }
-
-    fn printf(&self, op: &Op) -> Result {
-        let limit = nvptx::MAX_PRINTF_ARGUMENTS;
-        if op.operands.len() > limit {
-            return Err(refused(
-                op,
-                format!("{} prints at most {limit} values at once", self.chip),
-            ));
-        }
-        let args: Result<Parts> = op.operands.iter().map(|&arg| self.promote(op, arg)).collect();
-        nvptx::printf(self.e, bytes(op, "format"), &args?);
-        Ok(())
-    }
-
-    /// C's promotions for a variadic argument.
-    fn promote(&self, op: &Op, arg: Value) -> Result<Val<'c>> {
-        let (e, value) = (self.e, self.values[&arg][0]);
-        Ok(match *self.ty(arg) {
-            Type::Index => value,
-            Type::Float(_) => e.cast(Opcode::FPExt, value, e.context.f64_type().into()),
-            Type::Int { width, signedness } if width == 1 || signedness == Signedness::Unsigned => {
-                e.resize(value, width.next_multiple_of(32))
-            }
-            Type::Int { width, .. } => e.resize_signed(value, width.next_multiple_of(32)),
-            ref other => return Err(unsupported(op, format_args!("printing `{other}`"))),
-        })
+        self.gpu.coordinate(self.e, name, axis).expect("every chip has threads and blocks")
     }
 }

@@ -24,8 +24,8 @@ impl<'c> Lowering<'_, 'c> {
         if self.mapped_to >= Some(processor.min(Processor::Thread)) {
             return Ok(vec![[e.i64(0), e.i64(1)]]);
         }
-        if splits_block(self.mapped_to) {
-            return Err(unsupported(op, "a mapped loop within one over warps"));
+        if self.mapped_to == Some(Processor::Warpgroup) {
+            return Err(unsupported(op, "a mapped loop within one over warpgroups"));
         }
         let names = match processor {
             Processor::Block => ["block_id", "grid_dim"],
@@ -38,18 +38,22 @@ impl<'c> Lowering<'_, 'c> {
             let linear = e.add(x, e.mul(width, e.add(y, e.mul(height, z))));
             units = vec![[linear, e.mul(width, e.mul(height, depth))]];
         }
+        let in_warp = self.mapped_to == Some(Processor::Warp);
+        if in_warp {
+            units.truncate(1);
+        }
         let [id, count] = units[0];
         let groups_of = |size: i64| {
             let whole = e.binary(UDiv, count, e.i64(size));
             [e.binary(UDiv, id, e.i64(size)), e.intrinsic("umax", &[whole, e.i64(1)])]
         };
-        units[0] = match processor {
+        units[0] = match if in_warp { Processor::Lane } else { processor } {
             Processor::Block | Processor::Thread => [id, count],
             Processor::Warpgroup => groups_of(4 * lanes),
             Processor::Warp => groups_of(lanes),
             Processor::Lane => {
                 let existing = e.intrinsic("ctpop", &[self.existing_lanes()]);
-                [e.and(id, e.i64(lanes - 1)), e.resize(existing, 64)]
+                [e.resize(self.lane_id(), 64), e.resize(existing, 64)]
             }
         };
         if let Some(mask) = level.mask {

@@ -1,6 +1,6 @@
 //! The mask of active lanes.
 //!
-//! Since Volta the hardware promises no reconvergence, so the lanes that happen to run together say
+//! Since Volta NVIDIA's hardware promises no reconvergence, so the lanes that happen to run together say
 //! nothing about those that the source has active together. Every collective therefore names its
 //! members. Most can derive them: a shuffle has its first `width` lanes, a uniform op all that
 //! exist. For the rest, the mask is a value that starts as the existing lanes, is narrowed by a
@@ -9,20 +9,21 @@
 use warpdiff_ir::{Block, Op};
 
 use super::Lowering;
-use crate::llvm::emitter::Val;
+use crate::llvm::emitter::{Val, int};
 use crate::llvm::flow::Loop;
-use crate::llvm::{Result, nvptx, unsupported};
+use crate::llvm::{Result, unsupported};
 
 pub fn is_collective(op: &Op) -> bool {
     let names =
         ["barrier", "shuffle", "rotate", "subgroup_broadcast", "subgroup_reduce", "all_reduce"];
-    op.name.strip_prefix("gpu.").is_some_and(|name| names.contains(&name))
+    let is_listed = |name: &str| names.contains(&name) || name.starts_with("subgroup_mma");
+    op.name.strip_prefix("gpu.").is_some_and(is_listed) || reads_mask(op)
 }
 
 /// Whether the members of `op` are the lanes that are active there.
 pub fn reads_mask(op: &Op) -> bool {
     match &*op.name {
-        "gpu.subgroup_broadcast" => true,
+        "gpu.subgroup_broadcast" | "gpu.warp_execute_on_lane_0" => true,
         "gpu.subgroup_reduce" => op.attr("uniform").is_none(),
         _ => false,
     }
@@ -39,7 +40,8 @@ impl<'a, 'c> Lowering<'a, 'c> {
 
     /// Keeps the lanes whose `condition` holds, or stops keeping a mask if it is not `needed`.
     pub(super) fn narrow_mask(&mut self, condition: Val<'c>, needed: bool) {
-        self.mask = self.mask.filter(|_| needed).map(|mask| nvptx::ballot(self.e, mask, condition));
+        self.mask =
+            self.mask.filter(|_| needed).map(|mask| self.gpu.ballot(self.e, mask, condition));
     }
 
     /// Runs `body` in the lanes whose `condition` holds.
@@ -90,7 +92,11 @@ impl<'a, 'c> Lowering<'a, 'c> {
 
     /// The mask of `count` lanes, which is at least 1.
     pub(super) fn first_lanes(&self, count: Val<'c>) -> Val<'c> {
-        let e = self.e;
-        e.lshr(e.i32(u32::MAX), e.sub(e.i32(u32::BITS), count))
+        let (e, size) = (self.e, self.chip.subgroup_size());
+        e.lshr(self.all_lanes(), e.resize(e.sub(e.i32(size), count), size))
+    }
+
+    pub(super) fn all_lanes(&self) -> Val<'c> {
+        int(self.e.int_type(self.chip.subgroup_size()), u64::MAX)
     }
 }

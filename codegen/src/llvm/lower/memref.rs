@@ -34,7 +34,7 @@ impl<'c> Descriptor<'c> {
         steps.fold(self.offset, |sum, (&index, &stride)| e.add(sum, e.mul(index, stride)))
     }
 
-    fn cell(&self, e: &Emitter<'c>, element: Ty<'c>, indices: &[Val<'c>]) -> Cell<'c> {
+    pub fn cell(&self, e: &Emitter<'c>, element: Ty<'c>, indices: &[Val<'c>]) -> Cell<'c> {
         let address = e.advance(self.pointer, types::stored(e, element), self.position(e, indices));
         Cell { address, element }
     }
@@ -75,25 +75,27 @@ impl<'a, 'c> Lowering<'a, 'c> {
     ) -> Result<Parts<'c>> {
         let e = self.e;
         Ok(match name {
-            "load" => vec![self.cell(&op.operands).load(e)],
-            "store" => {
-                self.cell(&op.operands[1..]).store(e, self.operand(op, 0));
-                Vec::new()
-            }
+            "load" | "store" => self.access(op, self.parts(&op.operands[2 - op.results.len()..])),
             "copy" => {
                 self.copy(op);
                 Vec::new()
             }
             "atomic_rmw" => vec![self.atomic_rmw(op)?],
             "generic_atomic_rmw" => vec![self.generic_atomic_rmw(op)?],
-            "alloc" | "alloca" => self.allocate(op)?.into_parts(),
+            "alloc" | "alloca" => self.allocate(op, op.segment(0))?.into_parts(),
+            "realloc" => self.reallocate(op)?.into_parts(),
             "alloca_scope" => {
                 self.allocation_scope(op, |this| this.region(&op.regions[0], &[], results))?
             }
             "get_global" => self.get_global(op)?.into_parts(),
-            // Device code can allocate only what needs no freeing.
-            "dealloc" => Vec::new(),
-            "assume_alignment" | "memory_space_cast" => self.parts(&op.operands),
+            "dealloc" => {
+                self.free(op.operands[0]);
+                Vec::new()
+            }
+            "prefetch" => Vec::new(),
+            "assume_alignment" | "memory_space_cast" | "distinct_objects" => {
+                self.parts(&op.operands)
+            }
             "rank" => vec![self.rank(op.operands[0])],
             "dim" => {
                 let (sizes, wanted) = (self.descriptor(op.operands[0]).sizes, self.operand(op, 1));
@@ -137,8 +139,26 @@ impl<'a, 'c> Lowering<'a, 'c> {
         descriptor
     }
 
+    /// The same memory as a memref of scalars, in which a vector element's dimensions come last.
+    pub(super) fn scalars(&self, memref: Value) -> Descriptor<'c> {
+        self.in_scalars(self.descriptor(memref), self.ty(memref).element())
+    }
+
+    pub(super) fn in_scalars(&self, mut whole: Descriptor<'c>, element: &Type) -> Descriptor<'c> {
+        let (e, count) = (self.e, types::element_count(element) as i64);
+        for number in whole.strides.iter_mut().chain([&mut whole.offset]).filter(|_| count != 1) {
+            *number = e.mul(*number, e.i64(count));
+        }
+        let inner: Parts = element.vector_shape().iter().map(|&size| e.i64(size)).collect();
+        whole.strides.extend(nested_strides(e, &inner, e.i64(1)));
+        whole.sizes.extend(inner);
+        whole
+    }
+
+    /// The type of a memref's scalars.
     pub(super) fn element_type(&self, memref: Value) -> Ty<'c> {
-        types::scalar(self.e, self.ty(memref).element()).expect("its definition was lowered")
+        types::scalar(self.e, self.ty(memref).element().element())
+            .expect("its definition was lowered")
     }
 
     /// The type of `value`, which `op` needs to be a ranked memref.
@@ -153,14 +173,27 @@ impl<'a, 'c> Lowering<'a, 'c> {
     }
 
     pub(super) fn cell_at(&self, memref: Value, indices: &[Val<'c>]) -> Cell<'c> {
-        self.descriptor(memref).cell(self.e, self.element_type(memref), indices)
+        self.scalars(memref).cell(self.e, self.element_type(memref), indices)
     }
 
     fn rank(&self, memref: Value) -> Val<'c> {
         match self.ty(memref) {
             Type::MemRef(ranked) => self.e.i64(ranked.shape.len() as i64),
-            unranked => self.values[&memref][types::part_count(unranked) - 1],
+            unranked => self.values[&memref][self.part_count(unranked) - 1],
         }
+    }
+
+    /// A memref of either kind as an unranked one.
+    pub(super) fn unranked(&self, memref: Value) -> Parts<'c> {
+        [self.padded(memref, MAX_UNRANKED_RANK).into_parts(), vec![self.rank(memref)]].concat()
+    }
+
+    /// Padding with ones lets a copy treat every unranked memref as of the highest rank.
+    fn padded(&self, memref: Value, rank: usize) -> Descriptor<'c> {
+        let mut descriptor = self.descriptor(memref);
+        descriptor.sizes.resize(rank, self.e.i64(1));
+        descriptor.strides.resize(rank, self.e.i64(1));
+        descriptor
     }
 
     fn cast(&self, op: &Op) -> Result<Parts<'c>> {
@@ -172,29 +205,22 @@ impl<'a, 'c> Lowering<'a, 'c> {
                 format_args!("unranked memrefs above rank {MAX_UNRANKED_RANK}"),
             ));
         }
-        // Padding with ones lets a copy treat every unranked memref as of the highest rank.
-        let mut descriptor = self.descriptor(source);
-        descriptor.sizes.resize(to.unwrap_or(MAX_UNRANKED_RANK), self.e.i64(1));
-        descriptor.strides.resize(to.unwrap_or(MAX_UNRANKED_RANK), self.e.i64(1));
-        let mut parts = descriptor.into_parts();
-        parts.extend(to.is_none().then(|| self.rank(source)));
-        Ok(parts)
+        Ok(to.map_or_else(|| self.unranked(source), |rank| self.padded(source, rank).into_parts()))
     }
 
     fn copy(&self, op: &Op) {
-        fn nest<'c>(
-            e: &Emitter<'c>,
-            sizes: &[Val<'c>],
-            outer: &[Val<'c>],
-            body: &dyn Fn(&[Val<'c>]),
-        ) {
-            let Some((&size, inner)) = sizes.split_first() else { return body(outer) };
-            e.count(e.i64(0), size, |index| nest(e, inner, &[outer, &[index]].concat(), body));
-        }
-        let (e, source, target) = (self.e, op.operands[0], op.operands[1]);
-        let shaped = if self.ty(source).as_memref().is_some() { source } else { target };
-        nest(e, &self.descriptor(shaped).sizes, &[], &|indices| {
-            self.cell_at(target, indices).store(e, self.cell_at(source, indices).load(e));
+        let ranked = op.operands.iter().find_map(|&memref| self.ty(memref).as_memref());
+        let rank = ranked.map_or(MAX_UNRANKED_RANK, |memref| memref.shape.len());
+        let [from, to] = [0, 1].map(|at| self.padded(op.operands[at], rank));
+        self.copy_elements(op.operands[0], from, to);
+    }
+
+    /// Copies as many as `from` has. They have the type of those of `model`.
+    pub(super) fn copy_elements(&self, model: Value, from: Descriptor<'c>, to: Descriptor<'c>) {
+        let (e, ty) = (self.e, self.element_type(model));
+        let [from, to] = [from, to].map(|it| self.in_scalars(it, self.ty(model).element()));
+        e.each_point(&from.sizes, &mut |at| {
+            to.cell(e, ty, at).store(e, from.cell(e, ty, at).load(e))
         });
     }
 }

@@ -1,25 +1,37 @@
-//! MLIR to LLVM IR, one `gpu.module` at a time.
+//! MLIR to LLVM IR, one `gpu.module` at a time, or else the host's code.
 //!
-//! An MLIR value becomes a list of LLVM scalars, its *parts*: one for a number, several for a
-//! memref. Lists of values, such as an op's results, are the parts of each, end to end.
+//! An MLIR value becomes a list of LLVM scalars, its *parts*: one for a number, one for each element
+//! of a vector, several for a memref. Lists of values, such as an op's results, are the parts of
+//! each, end to end.
 
+mod affine;
 mod arith;
 mod atomic;
 mod block_order;
 mod call_graph;
 mod cf;
 mod collective;
+mod convention;
 mod convert;
+mod elementwise;
 mod func;
 mod gpu;
+mod host;
+mod kernel;
+mod lane_zero;
 mod mapping;
 mod mask;
 mod math;
+mod matrix;
 mod memref;
 mod parallel;
+mod print;
+mod raw_buffer;
 mod scf;
+mod small_float;
 mod storage;
 mod types;
+mod vector;
 mod views;
 
 use inkwell::values::FunctionValue;
@@ -27,62 +39,77 @@ use rustc_hash::FxHashMap;
 use warpdiff_ir::{Attr, Module, Op, Type, Value};
 
 use self::call_graph::CallGraph;
+pub use self::host::lower_host;
 use self::storage::Storage;
 use super::emitter::{Emitter, Ty, Val};
-use super::{Result, nvptx, refused, unsupported, unsupported_op};
-use crate::outline::CLUSTER_X;
+use super::library::External;
+use super::machine::{Gpu, Machine};
+use super::{Result, refused, unsupported, unsupported_op};
+use crate::rewrite::CLUSTER_X;
 use crate::symbols::{gpu_modules, kernels};
-use crate::{Chip, kernel_symbols};
+use crate::{Chip, symbols_in};
 
 type Parts<'c> = Vec<Val<'c>>;
 
 struct Lowering<'a, 'c> {
     e: &'a Emitter<'c>,
     source: &'a Module,
+    /// What runs this code: the GPU, unless it is the host's.
+    machine: &'a dyn Machine,
+    is_host: bool,
+    gpu: &'a dyn Gpu,
     chip: Chip,
-    gpu_module: &'a Op,
+    /// The module whose functions are lowered.
+    scope: &'a Op,
     calls: CallGraph<'a>,
     functions: FxHashMap<&'a str, FunctionValue<'c>>,
+    externals: Vec<External<'a, 'c>>,
     storage: Storage<'a, 'c>,
     values: FxHashMap<Value, Parts<'c>>,
     /// The name of the function being lowered.
     function: &'a str,
-    /// The lanes that are active together here, as the bits of an `i32`. It is kept only on the way
-    /// to an op that needs it: see [`mask`].
+    /// The lanes that are active together here, as the bits of an integer. It is kept only on the
+    /// way to an op that needs it: see [`mask`].
     mask: Option<Val<'c>>,
     /// The finest processor that the loops around here are mapped to.
     mapped_to: Option<warpdiff_ir::Processor>,
 }
 
-pub fn lower_program(e: &Emitter, source: &Module, chip: Chip) -> Result {
-    check_launches(source, chip)?;
-    let mut symbols = kernel_symbols(source).into_iter();
-    for gpu_module in gpu_modules(source) {
-        let mut lowering = Lowering {
-            e,
-            source,
-            chip,
-            gpu_module,
-            calls: CallGraph::new(source, gpu_module),
-            functions: FxHashMap::default(),
-            storage: Storage::new(source, gpu_module),
-            values: FxHashMap::default(),
-            function: "",
-            mask: None,
-            mapped_to: None,
-        };
+type Kernels = Vec<(String, Vec<String>)>;
+
+/// Gives each kernel's symbol and parameter types, and the calls that a library must serve.
+pub fn lower_kernels<'a, 'c>(
+    e: &'a Emitter<'c>,
+    source: &'a Module,
+    only: Option<usize>,
+    gpu: &'a dyn Gpu,
+) -> Result<(Kernels, Vec<External<'a, 'c>>)> {
+    let all = gpu_modules(source);
+    let wanted = only.map_or(&all[..], |at| &all[at..=at]);
+    check_launches(source, wanted, gpu.chip())?;
+    let (mut symbols, mut lowered, mut externals) =
+        (symbols_in(wanted).into_iter(), Vec::new(), Vec::new());
+    for &gpu_module in wanted {
+        let mut lowering = Lowering::new(e, source, gpu, gpu_module);
         for (kernel, symbol) in kernels(gpu_module).zip(&mut symbols) {
-            lowering.kernel(kernel, &symbol.symbol)?;
+            let parameters = lowering.kernel(kernel, &symbol.symbol)?;
+            lowered.push((symbol.symbol, parameters));
         }
+        externals.extend(lowering.externals);
     }
-    Ok(())
+    Ok((lowered, externals))
 }
 
-fn check_launches(source: &Module, chip: Chip) -> Result {
+fn check_launches(source: &Module, wanted: &[&Op], chip: Chip) -> Result {
+    let needs_clusters = |op: &Op| {
+        let outer = op.attr("kernel").and_then(Attr::as_symbol).and_then(<[_]>::first);
+        !op.segment(CLUSTER_X).is_empty()
+            && wanted.iter().any(|it| it.symbol_name() == outer.map(|it| &**it))
+    };
     let mut failure = None;
     source.root.walk(&mut |op| match &*op.name {
         "gpu.launch" => failure = Some(unsupported(op, "a `gpu.launch` that was not outlined")),
-        "gpu.launch_func" if !op.segment(CLUSTER_X).is_empty() && !chip.has_clusters() => {
+        "gpu.launch_func" if !chip.has_clusters() && needs_clusters(op) => {
             failure = Some(refused(op, format!("{chip} has no clusters, which this launch needs")));
         }
         _ => {}
@@ -91,19 +118,45 @@ fn check_launches(source: &Module, chip: Chip) -> Result {
 }
 
 impl<'a, 'c> Lowering<'a, 'c> {
+    fn new(e: &'a Emitter<'c>, source: &'a Module, gpu: &'a dyn Gpu, scope: &'a Op) -> Self {
+        Self {
+            e,
+            source,
+            machine: gpu,
+            is_host: false,
+            gpu,
+            chip: gpu.chip(),
+            scope,
+            calls: CallGraph::new(source, scope),
+            functions: FxHashMap::default(),
+            externals: Vec::new(),
+            storage: Storage::new(source, scope),
+            values: FxHashMap::default(),
+            function: "",
+            mask: None,
+            mapped_to: None,
+        }
+    }
+
     /// Lowers an op that is not a terminator.
     fn op(&mut self, op: &'a Op) -> Result {
-        let result_types = self.part_types(op, &op.results)?;
+        let types = &self.part_types(op, &op.results)?;
         let results = match op.name.split_once('.').unwrap_or_default() {
-            ("arith", name) => self.arith(op, name, &result_types)?,
-            ("index", name) => self.arith(op, arith::name_of_index_op(name), &result_types)?,
-            ("math", name) => self.math(op, name)?,
-            ("memref", name) => self.memref(op, name, &result_types)?,
-            ("scf", name) => self.scf(op, name, &result_types)?,
-            ("func", name) => self.func(op, name, &result_types)?,
-            ("gpu", name) => self.gpu(op, name)?,
+            ("arith" | "index" | "math", _) | ("vector", "fma") => self.elementwise(op)?,
+            ("memref", name) => self.memref(op, name, types)?,
+            ("scf", name) => self.scf(op, name, types)?,
+            ("affine", name) => self.affine(op, name, types)?,
+            ("func", name) => self.func(op, name, types)?,
+            ("gpu", "printf") | ("vector", "print") => self.print(op).map(|()| Vec::new())?,
+            ("vector", name) => self.vector(op, name, types)?,
             ("cf", "assert") => self.assert(op),
-            ("ub", "poison") => result_types.iter().map(|&ty| types::poison(ty)).collect(),
+            ("ub", "poison") => types.iter().map(|&ty| types::poison(ty)).collect(),
+            _ if self.is_host => self.host_op(op, types)?,
+            ("gpu", name) => self.gpu(op, name, types)?,
+            ("amdgpu", "lds_barrier") => self.gpu(op, "barrier", types)?,
+            ("amdgpu", name) if let Some(name) = name.strip_prefix("raw_buffer_") => {
+                self.raw_buffer(op, name)?
+            }
             _ => return Err(unsupported_op(op)),
         };
         self.bind(&op.results, &results);
@@ -113,7 +166,7 @@ impl<'a, 'c> Lowering<'a, 'c> {
     fn assert(&self, op: &Op) -> Parts<'c> {
         let (e, file) = (self.e, &self.source.source.name);
         e.when(e.not(self.operand(op, 0)), || {
-            nvptx::fail_assertion(e, bytes(op, "msg"), file, op.loc.line, self.function);
+            self.machine.fail_assertion(e, bytes(op, "msg"), file, op.loc.line, self.function);
         });
         Vec::new()
     }
@@ -133,12 +186,12 @@ impl<'a, 'c> Lowering<'a, 'c> {
 
     /// The types of the parts of `values`. `op` takes the blame for one that has none.
     fn part_types(&self, op: &Op, values: &[Value]) -> Result<Vec<Ty<'c>>> {
-        types::lower_all(self.e, op, values.iter().map(|&value| self.ty(value)))
+        self.lower_types(op, values.iter().map(|&value| self.ty(value)))
     }
 
     fn bind(&mut self, values: &[Value], mut parts: &[Val<'c>]) {
         for &value in values {
-            let (own, rest) = parts.split_at(types::part_count(self.ty(value)));
+            let (own, rest) = parts.split_at(self.part_count(self.ty(value)));
             self.values.insert(value, own.to_vec());
             parts = rest;
         }

@@ -3,14 +3,14 @@
 
 use inkwell::IntPredicate::SLT;
 use inkwell::values::InstructionOpcode::{UDiv, URem};
-use warpdiff_ir::{LoopLevel, Op};
+use warpdiff_ir::{LoopLevel, Op, Processor};
 
 use super::storage::has_memref;
 use super::views::static_dims;
 use super::{Lowering, Parts};
 use crate::llvm::emitter::Val;
 use crate::llvm::flow::Variable;
-use crate::llvm::{Result, nvptx, unsupported};
+use crate::llvm::{Result, unsupported};
 
 const FORALL_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
 
@@ -42,8 +42,8 @@ impl<'a, 'c> Lowering<'a, 'c> {
 
     fn levels(&mut self, nest: &Nest<'a, 'c>, levels: &[LoopLevel]) -> Result {
         let Some((level, finer)) = levels.split_first() else { return self.iteration(nest) };
-        let Some(processor) = level.processor else {
-            return self.unmapped(nest, &level.axes[0]);
+        let Some(processor) = level.processor.filter(|_| !self.is_host) else {
+            return self.unmapped(nest, &level.axes.concat(), finer);
         };
         if !nest.totals.is_empty() {
             return Err(unsupported(nest.op, "a reduction over a mapped loop"));
@@ -55,17 +55,24 @@ impl<'a, 'c> Lowering<'a, 'c> {
         self.mapped(nest, &axes.into_iter().zip(units).collect::<Vec<_>>(), finer)?;
         self.mapped_to = outer;
         if !super::mapping::splits_block(outer) && super::mapping::splits_block(level.processor) {
-            nvptx::barrier(self.e);
+            self.gpu.barrier(self.e);
+        } else if outer == Some(Processor::Warp) && processor > Processor::Warp {
+            self.gpu.subgroup_barrier(self.e, self.existing_lanes());
         }
         Ok(())
     }
 
     /// The first of `dimensions` runs fastest.
-    fn unmapped(&mut self, nest: &Nest<'a, 'c>, dimensions: &[usize]) -> Result {
-        let Some((&at, inner)) = dimensions.split_last() else { return self.iteration(nest) };
+    fn unmapped(
+        &mut self,
+        nest: &Nest<'a, 'c>,
+        dimensions: &[usize],
+        finer: &[LoopLevel],
+    ) -> Result {
+        let Some((&at, inner)) = dimensions.split_last() else { return self.levels(nest, finer) };
         self.counted_loop(nest.op, nest.ranges[at], |this, index| {
             this.e.set(nest.indices[at], index);
-            this.unmapped(nest, inner)
+            this.unmapped(nest, inner, finer)
         })
     }
 
@@ -106,8 +113,12 @@ impl<'a, 'c> Lowering<'a, 'c> {
         let terms = self.allocation_scope(op, |this| this.region(&op.regions[0], indices, &[]))?;
         let reductions =
             op.children().last().into_iter().flat_map(|terminator| &terminator.regions);
-        for ((&total, term), reduction) in totals.iter().zip(terms).zip(reductions) {
-            e.set(total, self.region(reduction, &[e.get(total), term], &[term.get_type()])?[0]);
+        let (mut totals, mut terms) = (&totals[..], &terms[..]);
+        for (&result, reduction) in op.results.iter().zip(reductions) {
+            let types = self.part_types(op, &[result])?;
+            let total = totals.split_off(..types.len()).unwrap_or_default();
+            let term = terms.split_off(..types.len()).unwrap_or_default();
+            e.set_all(total, &self.region(reduction, &[&e.get_all(total), term].concat(), &types)?);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Structured control flow. Each branch and each trip narrows the mask for the code that needs it.
 
 use inkwell::IntPredicate::{SLT, ULT};
-use warpdiff_ir::{Op, Region};
+use warpdiff_ir::{Op, Region, Value};
 
 use super::storage::has_memref;
 use super::{Lowering, Parts};
@@ -20,7 +20,12 @@ impl<'a, 'c> Lowering<'a, 'c> {
                 let cases: Vec<_> = chosen.zip(&op.regions[1..]).collect();
                 self.choose(&cases, &op.regions[0], results)
             }
-            "for" => self.carrying(&op.results, |this| this.for_loop(op, results)),
+            "for" => self.for_loop(
+                op,
+                [0, 1, 2].map(|at| self.operand(op, at)),
+                &op.operands[3..],
+                results,
+            ),
             "while" => self.carrying(&op.operands, |this| this.while_loop(op, results)),
             "parallel" | "forall" => self.parallel(op, name),
             _ => Err(unsupported_op(op)),
@@ -28,7 +33,7 @@ impl<'a, 'c> Lowering<'a, 'c> {
     }
 
     /// Runs the region of the first case whose condition holds, or else `default`.
-    fn choose(
+    pub(super) fn choose(
         &mut self,
         cases: &[(Val<'c>, &'a Region)],
         default: &'a Region,
@@ -58,24 +63,26 @@ impl<'a, 'c> Lowering<'a, 'c> {
         Ok(e.get_all(&yielded))
     }
 
-    fn for_loop(&mut self, op: &'a Op, results: &[Ty<'c>]) -> Result<Parts<'c>> {
+    pub(super) fn for_loop(
+        &mut self,
+        op: &'a Op,
+        range: [Val<'c>; 3],
+        initial: &[Value],
+        results: &[Ty<'c>],
+    ) -> Result<Parts<'c>> {
         let e = self.e;
-        let carried = e.variables(&self.parts(&op.operands[3..]));
-        self.counted_loop(
-            op,
-            [0, 1, 2].map(|position| self.operand(op, position)),
-            |this, index| {
-                let args = [vec![index], e.get_all(&carried)].concat();
-                let body = |this: &mut Self| this.region(&op.regions[0], &args, results);
-                let yielded = if has_memref(this.source, &op.results) {
-                    body(this)?
-                } else {
-                    this.allocation_scope(op, body)?
-                };
-                e.set_all(&carried, &yielded);
-                Ok(())
-            },
-        )?;
+        let carried = e.variables(&self.parts(initial));
+        let trip = |this: &mut Self, index| {
+            let args = [vec![index], e.get_all(&carried)].concat();
+            let body = |this: &mut Self| this.region(&op.regions[0], &args, results);
+            let yielded = match has_memref(this.source, &op.results) {
+                true => body(this)?,
+                false => this.allocation_scope(op, body)?,
+            };
+            e.set_all(&carried, &yielded);
+            Ok(())
+        };
+        self.carrying(&op.results, |this| this.counted_loop(op, range, trip))?;
         Ok(e.get_all(&carried))
     }
 

@@ -4,21 +4,23 @@ use inkwell::values::{BasicValue, GlobalValue, PointerValue};
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpdiff_ir::{Attr, Layout, MemRef, MemorySpace, Module, Op, Type, Value};
 
-use super::func::attributions;
+use super::kernel::attributions;
 use super::memref::Descriptor;
 use super::{Lowering, Parts, integer, symbol, types};
 use crate::llvm::emitter::{Val, width};
-use crate::llvm::{Result, nvptx, refused, unsupported};
+use crate::llvm::machine::{CONSTANT_SPACE, GLOBAL_SPACE, WORKGROUP_SPACE};
+use crate::llvm::{Result, refused, unsupported};
 use crate::tree::find_symbol;
 
 /// Enough for a `memref.view` of any element type.
 const MIN_ALIGNMENT: u32 = 16;
 
-/// An initial value is spelt out byte by byte in the PTX.
+/// An initial value is spelt out byte by byte in the assembly.
 const MAX_GLOBAL_BYTES: u64 = 64 << 20;
 
 pub struct Storage<'a, 'c> {
     globals: FxHashMap<&'a str, GlobalValue<'c>>,
+    scratches: FxHashMap<&'static str, GlobalValue<'c>>,
     /// Each use of a workgroup variable: the function, the variable and its size.
     workgroup_uses: Vec<(&'a str, GlobalValue<'c>, u64)>,
     /// Whether an enclosing loop can hand a memref to its next trip. An `alloca` must then give
@@ -31,14 +33,14 @@ pub struct Storage<'a, 'c> {
 }
 
 impl Storage<'_, '_> {
-    pub fn new(source: &Module, gpu_module: &Op) -> Self {
+    pub fn new(source: &Module, scope: &Op) -> Self {
         let (mut memrefs_escape, mut default_space_can_be_private) = (false, false);
         let has_no_space = |&v: &Value| source.ty(v).as_memref().is_some_and(|m| m.space.is_none());
-        gpu_module.walk(&mut |op| match &*op.name {
+        scope.walk(&mut |op| match &*op.name {
             "func.return" | "memref.alloca_scope.return" => {
                 memrefs_escape |= has_memref(source, &op.operands);
             }
-            "memref.alloc" | "memref.alloca" | "memref.memory_space_cast" => {
+            "memref.alloc" | "memref.alloca" | "memref.realloc" | "memref.memory_space_cast" => {
                 default_space_can_be_private = true;
             }
             "gpu.func" => default_space_can_be_private |= attributions(op).iter().any(has_no_space),
@@ -46,6 +48,7 @@ impl Storage<'_, '_> {
         });
         Self {
             globals: FxHashMap::default(),
+            scratches: FxHashMap::default(),
             workgroup_uses: Vec::new(),
             in_loop_that_carries_memrefs: false,
             memrefs_escape,
@@ -57,31 +60,52 @@ impl Storage<'_, '_> {
 impl<'a, 'c> Lowering<'a, 'c> {
     /// `memref.alloca`, and `memref.alloc` too: no other thread can learn of what a thread
     /// allocates, so its stack serves as long as the memref stays in the frame.
-    pub(super) fn allocate(&mut self, op: &Op) -> Result<Descriptor<'c>> {
-        let e = self.e;
+    pub(super) fn allocate(&mut self, op: &Op, dynamic: &[Value]) -> Result<Descriptor<'c>> {
+        let (e, is_heap) = (self.e, &*op.name != "memref.alloca");
         let (result, memref) = (op.results[0], self.ranked(op, op.results[0])?);
-        let sizes = self.fill(memref.shape.iter().copied(), op.segment(0));
-        let pointer = if types::is_in(memref, MemorySpace::Workgroup) {
+        let sizes = self.fill(memref.shape.iter().copied(), dynamic);
+        require_row_major(op, memref)?;
+        let pointer = if self.is_host && is_heap {
+            self.allocate_on_host(self.bytes_of(result, &sizes), alignment(op))
+        } else if !self.is_host && types::is_in(memref, MemorySpace::Workgroup) {
             self.workgroup_variable(op, result)?
-        } else if memref.space.is_some() && !types::is_in(memref, MemorySpace::Private) {
-            return Err(unsupported(
-                op,
-                format_args!("allocating `{}` in a kernel", self.ty(result)),
-            ));
-        } else if &*op.name == "memref.alloc" && self.storage.memrefs_escape {
-            return Err(unsupported(
-                op,
-                "`memref.alloc` where a function or scope returns a memref",
-            ));
-        } else if op.segment(0).is_empty() && !self.storage.in_loop_that_carries_memrefs {
+        } else if !self.is_host
+            && memref.space.is_some()
+            && !types::is_in(memref, MemorySpace::Private)
+        {
+            let what = format_args!("allocating `{}` in a kernel", self.ty(result));
+            return Err(unsupported(op, what));
+        } else if is_heap && self.storage.memrefs_escape {
+            let what = format_args!("`{}` where a function or scope returns a memref", op.name);
+            return Err(unsupported(op, what));
+        } else if dynamic.is_empty() && !self.storage.in_loop_that_carries_memrefs {
             self.frame_slot(op, result)?
         } else {
-            require_row_major(op, memref)?;
-            let element_bytes = e.i64(self.element_bytes(result) as i64);
-            let bytes = sizes.iter().fold(element_bytes, |product, &size| e.mul(product, size));
-            aligned(op, nvptx::grow_stack(e, bytes))
+            e.generic(aligned(op, self.machine.grow_stack(e, self.bytes_of(result, &sizes))))
         };
         Ok(Descriptor::row_major(e, pointer, sizes))
+    }
+
+    pub(super) fn reallocate(&mut self, op: &Op) -> Result<Descriptor<'c>> {
+        let (mut old, new) =
+            (self.descriptor(op.operands[0]), self.allocate(op, &op.operands[1..])?);
+        old.sizes[0] = self.e.intrinsic("umin", &[old.sizes[0], new.sizes[0]]);
+        self.copy_elements(op.operands[0], old, new.clone());
+        self.free(op.operands[0]);
+        Ok(new)
+    }
+
+    /// Device code allocates only what needs no freeing.
+    pub(super) fn free(&self, memref: Value) {
+        if self.is_host {
+            self.free_on_host(self.values[&memref][0]);
+        }
+    }
+
+    /// The `i64` size of as many of the memref's elements as these sizes make.
+    pub(super) fn bytes_of(&self, memref: Value, sizes: &[Val<'c>]) -> Val<'c> {
+        let element_bytes = self.e.i64(self.element_bytes(memref) as i64);
+        sizes.iter().fold(element_bytes, |product, &size| self.e.mul(product, size))
     }
 
     pub(super) fn attribution(
@@ -111,10 +135,12 @@ impl<'a, 'c> Lowering<'a, 'c> {
             is_dynamic |=
                 matches!(&*op.name, "memref.alloc" | "memref.alloca") && !op.operands.is_empty()
         });
-        let top = is_dynamic.then(|| e.call_named("llvm.stacksave.p0", e.pointer_type(), &[]));
+        let space = self.machine.stack_space();
+        let save = || e.call_named(&format!("llvm.stacksave.p{space}"), e.pointer_in(space), &[]);
+        let top = is_dynamic.then(save);
         let results = body(self)?;
         if let Some(top) = top {
-            e.call_named_void("llvm.stackrestore.p0", &[top]);
+            e.call_named_void(&format!("llvm.stackrestore.p{space}"), &[top]);
         }
         Ok(results)
     }
@@ -140,8 +166,10 @@ impl<'a, 'c> Lowering<'a, 'c> {
             None => self.define_global(self.calls.definition(name).unwrap_or(op), result)?,
         };
         self.storage.globals.insert(name, global);
-        if types::is_in(memref, MemorySpace::Workgroup) {
-            let bytes = self.static_bytes(op, result)?;
+        let bytes = self.static_bytes(op, result)?;
+        if self.is_host {
+            self.share_global(name, self.e.address_of(global), bytes);
+        } else if types::is_in(memref, MemorySpace::Workgroup) {
             self.storage.workgroup_uses.push((self.function, global, bytes));
         }
         let sizes = self.fill(memref.shape.iter().copied(), &[]);
@@ -152,16 +180,16 @@ impl<'a, 'c> Lowering<'a, 'c> {
     fn define_global(&self, op: &Op, value: Value) -> Result<GlobalValue<'c>> {
         let name = op.symbol_name().unwrap_or_default();
         let memref = self.ranked(op, value)?;
-        let space = match memref.memory_space() {
-            Some(MemorySpace::Global) => nvptx::GLOBAL_SPACE,
-            Some(MemorySpace::Workgroup) => nvptx::WORKGROUP_SPACE,
+        let space = match types::space(memref).filter(|_| !types::is_constant(memref)) {
+            _ if self.is_host => 0,
+            Some(MemorySpace::Global) => GLOBAL_SPACE,
+            Some(MemorySpace::Workgroup) => WORKGROUP_SPACE,
             Some(MemorySpace::Private) => {
                 return Err(refused(op, format!("{} has no globals in private memory", self.chip)));
             }
-            None => nvptx::CONSTANT_SPACE,
+            None => CONSTANT_SPACE,
         };
-        if space == nvptx::GLOBAL_SPACE && op.attr("constant").is_none() && self.is_shared_copy(op)
-        {
+        if space == GLOBAL_SPACE && op.attr("constant").is_none() && self.is_shared_copy(op) {
             let what =
                 format!("sharing the mutable `@{name}` with other code; pass it as an argument");
             return Err(unsupported(op, what));
@@ -172,7 +200,7 @@ impl<'a, 'c> Lowering<'a, 'c> {
         }
         let initial = match op.attr("initial_value") {
             Some(Attr::Unit) => self.uninitialised(bytes),
-            Some(_) if space == nvptx::WORKGROUP_SPACE => {
+            Some(_) if space == WORKGROUP_SPACE => {
                 return Err(refused(
                     op,
                     format!("{} cannot initialise workgroup memory", self.chip),
@@ -195,7 +223,10 @@ impl<'a, 'c> Lowering<'a, 'c> {
             }
         };
         let global = self.e.global(&self.private_name(name), space, initial);
-        global.set_constant(op.attr("constant").is_some() && space != nvptx::WORKGROUP_SPACE);
+        // A driver registers only memory that can be written.
+        global.set_constant(
+            op.attr("constant").is_some() && space != WORKGROUP_SPACE && !self.is_host,
+        );
         global.set_alignment(alignment(op));
         Ok(global)
     }
@@ -220,24 +251,22 @@ impl<'a, 'c> Lowering<'a, 'c> {
     fn workgroup_variable(&mut self, op: &Op, value: Value) -> Result<Val<'c>> {
         let bytes = self.static_bytes(op, value)?;
         let name = self.private_name(&format!("{}_shared", self.function));
-        let global = self.e.global(&name, nvptx::WORKGROUP_SPACE, self.uninitialised(bytes));
+        let global = self.e.global(&name, WORKGROUP_SPACE, self.uninitialised(bytes));
         global.set_alignment(alignment(op));
         self.storage.workgroup_uses.push((self.function, global, bytes));
         Ok(self.e.address_of(global))
     }
 
-    /// One 64-bit cell per subgroup, which every `gpu.all_reduce` of the module shares.
-    pub(super) fn reduction_scratch(&mut self) -> Val<'c> {
-        // No symbol can have this name.
-        const KEY: &str = "";
-        let bytes = u64::from(nvptx::MAX_BLOCK_THREADS / self.chip.subgroup_size()) * 8;
-        let global = self.storage.globals.get(KEY).copied().unwrap_or_else(|| {
-            let name = self.private_name("partial_results");
-            let global = self.e.global(&name, nvptx::WORKGROUP_SPACE, self.uninitialised(bytes));
+    /// Workgroup memory of 64-bit cells, which all ops of the module that ask for `name` share.
+    pub(super) fn scratch(&mut self, name: &'static str, cells: u32) -> Val<'c> {
+        let bytes = u64::from(cells) * 8;
+        let global = self.storage.scratches.get(name).copied().unwrap_or_else(|| {
+            let global =
+                self.e.global(&self.private_name(name), WORKGROUP_SPACE, self.uninitialised(bytes));
             global.set_alignment(MIN_ALIGNMENT);
             global
         });
-        self.storage.globals.insert(KEY, global);
+        self.storage.scratches.insert(name, global);
         self.storage.workgroup_uses.push((self.function, global, bytes));
         self.e.address_of(global)
     }
@@ -248,34 +277,34 @@ impl<'a, 'c> Lowering<'a, 'c> {
         let sizes: FxHashMap<_, _> = uses.map(|&(_, global, bytes)| (global, bytes)).collect();
         let padded = sizes.values().map(|bytes| bytes.next_multiple_of(MIN_ALIGNMENT.into()));
         let (total, limit) =
-            (padded.fold(0, u64::saturating_add), nvptx::MAX_STATIC_WORKGROUP_BYTES);
+            (padded.fold(0, u64::saturating_add), self.gpu.limits().workgroup_bytes);
         if total <= limit {
             return Ok(());
         }
         let message = format!(
-            "the kernel needs {total} bytes of static workgroup memory, but {} has {limit}; more \
-             must be dynamic shared memory",
+            "the kernel needs {total} bytes of static workgroup memory, but {} has {limit}",
             self.chip
         );
         Err(refused(kernel, message))
     }
 
     fn frame_slot(&self, op: &Op, value: Value) -> Result<Val<'c>> {
-        let (bytes, limit) = (self.static_bytes(op, value)?, nvptx::MAX_PRIVATE_BYTES);
-        if bytes > limit {
+        let (bytes, limit) = (self.static_bytes(op, value)?, self.gpu.limits().private_bytes);
+        if bytes > limit && !self.is_host {
             let message =
                 format!("a thread of {} has {limit} bytes of memory, not {bytes}", self.chip);
             return Err(refused(op, message));
         }
-        Ok(aligned(op, self.e.stack_slot(self.uninitialised(bytes).get_type())))
+        Ok(self.e.generic(aligned(op, self.e.stack_slot(self.uninitialised(bytes).get_type()))))
     }
 
     fn uninitialised(&self, bytes: u64) -> Val<'c> {
         self.e.context.i32_type().array_type(whole_words(bytes)).get_undef().into()
     }
 
-    fn element_bytes(&self, memref: Value) -> u64 {
-        (width(types::stored(self.e, self.element_type(memref))) / 8).into()
+    pub(super) fn element_bytes(&self, memref: Value) -> u64 {
+        let scalar_bytes = width(types::stored(self.e, self.element_type(memref))) / 8;
+        u64::from(scalar_bytes) * types::element_count(self.ty(memref).element()) as u64
     }
 
     /// The size of the memory that `op` provides for `value`. An absurd one saturates.
@@ -297,9 +326,9 @@ fn is_module(op: &Op) -> bool {
     matches!(&*op.name, "builtin.module" | "gpu.module")
 }
 
-fn require_row_major(op: &Op, memref: &MemRef) -> Result {
+pub fn require_row_major(op: &Op, memref: &MemRef) -> Result {
     let row_major = MemRef { layout: Layout::Identity, ..memref.clone() };
-    let has_symbols = !op.segment(1).is_empty();
+    let has_symbols = op.dialect() == "memref" && !op.segment(1).is_empty();
     if has_symbols || memref.strides_and_offset() != row_major.strides_and_offset() {
         return Err(unsupported(op, format_args!("allocating a strided layout, in `{}`", op.name)));
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cudarc::driver::sys::CUresult;
 use warpdiff_device::cuda::{Interface, Word};
-use warpdiff_device::emu;
+use warpdiff_device::{emu, hsaco};
 use warpdiff_interp::code::{Function, Program};
 use warpdiff_interp::{
     FaultKind, Launch, LaunchShape, Launched, Limits, Options, Parameter, Stop, run_kernel,
@@ -24,7 +24,7 @@ const FIRST_ADDRESS: u64 = 0x7a5c_93e1 * SPACING;
 /// Handles are positions in these lists, counted from 1.
 #[derive(Default)]
 pub struct Context {
-    modules: Vec<Option<(Program, Interface)>>,
+    modules: Vec<Option<(Program, Declared)>>,
     kernels: Vec<Kernel>,
     buffers: BTreeMap<u64, Vec<u8>>,
     allocations: u64,
@@ -32,6 +32,13 @@ pub struct Context {
     pub printed: Vec<u8>,
     /// A kernel's fault, which every later call reports.
     pub spoiled_by: Option<CUresult>,
+    pub subgroup_size: Option<u32>,
+}
+
+/// What a module says about its kernels' parameters.
+pub enum Declared {
+    Ptx(Interface),
+    Hsaco(Vec<hsaco::Kernel>),
 }
 
 struct Kernel {
@@ -42,8 +49,12 @@ struct Kernel {
 
 impl Context {
     pub fn load(&mut self, ptx: &str) -> std::result::Result<usize, Error> {
-        self.modules.push(Some((emu::load(&Source::new("module", ptx))?, Interface::of(ptx))));
-        Ok(self.modules.len())
+        Ok(self.add(emu::load(&Source::new("module", ptx))?, Declared::Ptx(Interface::of(ptx))))
+    }
+
+    pub fn add(&mut self, program: Program, declared: Declared) -> usize {
+        self.modules.push(Some((program, declared)));
+        self.modules.len()
     }
 
     pub fn unload(&mut self, module: usize) -> Result {
@@ -56,7 +67,7 @@ impl Context {
         self.module(module).map(|(program, _)| program)
     }
 
-    fn module(&self, module: usize) -> Result<&(Program, Interface)> {
+    fn module(&self, module: usize) -> Result<&(Program, Declared)> {
         let slot = self.modules.get(module.wrapping_sub(1));
         slot.and_then(Option::as_ref).ok_or(CUresult::CUDA_ERROR_INVALID_HANDLE)
     }
@@ -86,7 +97,19 @@ impl Context {
 
     pub fn words(&self, kernel: usize) -> Result<&[Word]> {
         let Kernel { module, name, .. } = self.kernel(kernel)?;
-        Ok(&self.module(*module)?.1.kernels[name])
+        match &self.module(*module)?.1 {
+            Declared::Ptx(interface) => Ok(&interface.kernels[name]),
+            Declared::Hsaco(_) => Err(CUresult::CUDA_ERROR_INVALID_HANDLE),
+        }
+    }
+
+    pub fn metadata(&self, kernel: usize) -> Result<&hsaco::Kernel> {
+        let Kernel { module, name, .. } = self.kernel(kernel)?;
+        let found = match &self.module(*module)?.1 {
+            Declared::Hsaco(kernels) => kernels.iter().find(|it| it.name == *name),
+            Declared::Ptx(_) => None,
+        };
+        found.ok_or(CUresult::CUDA_ERROR_INVALID_HANDLE)
     }
 
     pub fn allocate(&mut self, bytes: usize) -> Result<u64> {
@@ -137,7 +160,7 @@ impl Context {
         let parameters = values.iter().map(parameter).collect();
         let buffers = self.buffers.values().cloned().collect();
         let launch = Launch { kernel: name.clone(), shape, parameters, buffers };
-        match run_like_a_gpu(self.program(*module)?, launch) {
+        match run_like_a_gpu(self.program(*module)?, launch, self.subgroup_size) {
             Ok(launched) => {
                 self.buffers.values_mut().zip(launched.buffers).for_each(|(old, new)| *old = new);
                 self.printed.extend(launched.printed);
@@ -154,10 +177,19 @@ impl Context {
 }
 
 /// A GPU never gives up, and stops for no fault but a wild access or a trap.
-fn run_like_a_gpu(program: &Program, launch: Launch) -> std::result::Result<Launched, Stop> {
+fn run_like_a_gpu(
+    program: &Program,
+    launch: Launch,
+    lanes: Option<u32>,
+) -> std::result::Result<Launched, Stop> {
     let limits = Limits { steps: u64::MAX, ..Limits::default() };
+    let subgroup_size = lanes.unwrap_or(Options::default().subgroup_size);
     let run = |checks| {
-        run_kernel(program, launch.clone(), &Options { checks, limits, ..Options::default() })
+        run_kernel(
+            program,
+            launch.clone(),
+            &Options { checks, limits, subgroup_size, ..Options::default() },
+        )
     };
     match run(true) {
         Err(Stop::Fault(fault))

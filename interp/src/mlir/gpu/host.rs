@@ -103,7 +103,11 @@ impl<'m> Body<'_, 'm> {
         let is_ours = matches!(self.unit.source_of_kernels, Kernels::Compiled(_));
         Ok(match self.ty(value) {
             Type::MemRef(_) if !is_lowered => vec![KernelArg::View(self.view(value))],
-            Type::MemRef(memref) if llvm::lies_as_in_llvm(memref) => {
+            // Our own code generator neither pads nor packs vectors.
+            Type::MemRef(memref)
+                if llvm::lies_as_in_llvm(memref)
+                    || (is_ours && memref.strides_and_offset().is_some()) =>
+            {
                 let view = self.view(value);
                 vec![KernelArg::View(self.without_cells(memref, view))]
             }

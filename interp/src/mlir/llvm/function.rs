@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use warpdiff_ir::{Attr, Op, Source, Type, Value};
+use warpdiff_ir::{Attr, LlvmType, Op, Source, Type, Value};
 
 use super::annotations::attribute;
 use super::global::shape_of;
 use super::layout::{layout, leaves};
 use crate::FaultKind;
 use crate::code::{KernelArg, Label, LaunchBounds, Query, Reg, Relations, Ty};
-use crate::mlir::Translated;
 use crate::mlir::body::{Body, int};
+use crate::mlir::{Kernels, Translated};
 
 /// Adds what the targets' attributes promise.
 pub(in crate::mlir) fn launch_bounds(kernel: &Op, known: LaunchBounds) -> LaunchBounds {
@@ -72,8 +72,22 @@ impl Body<'_, '_> {
         value: Value,
     ) -> Translated<KernelArg<Reg>> {
         const BYTE: Ty = Ty::Int(8);
-        let (ty, regs) = (self.ty(value), self.regs(value));
-        let found = layout(ty).zip(leaves(ty)).filter(|_| ty.vector_shape().len() < 2);
+        let (mut ty, mut regs) = (self.ty(value).clone(), self.regs(value));
+        if let [outer @ .., last] = self.ty(value).vector_shape() {
+            let mut element = ty.element().clone();
+            // Our own code generator gives each element the room that it has in memory.
+            if let (Kernels::Compiled(_), Some(Ty::Int(bits))) =
+                (self.unit.source_of_kernels, regs.first().map(|it| it.ty()))
+            {
+                let stored = bits.next_power_of_two().max(8);
+                regs.iter_mut().for_each(|reg| *reg = self.b.resize(*reg, Ty::Int(stored), false));
+                element = Type::int(stored.into());
+            }
+            let array =
+                |element, &length: &i64| LlvmType::Array { length: length as u64, element }.into();
+            ty = outer.iter().rev().fold(Type::vector(&[*last], &element), array);
+        }
+        let found = layout(&ty).zip(leaves(&ty));
         let (whole, parts) = found.ok_or_else(|| self.wrong_type(op, value))?;
         let mut bytes = vec![self.b.constant(BYTE, 0); whole.size as usize];
         let (mut rest, mut pointers) = (&regs[..], Vec::new());

@@ -1,6 +1,6 @@
 //! The intrinsics that belong to no target.
 
-use warpdiff_ir::{Attr, Op};
+use warpdiff_ir::{Attr, Op, Type, Value};
 
 use crate::FaultKind;
 use crate::code::{
@@ -56,9 +56,36 @@ fn checked_function(name: &str) -> Option<(Binary, bool)> {
 impl<'m> Body<'_, 'm> {
     pub(super) fn call_intrinsic(&mut self, op: &Op) -> Translated {
         let name = op.attr("intrin").and_then(Attr::as_str).unwrap_or_default();
+        let stem = name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next());
+        let is_closed = |count| {
+            let is_like =
+                |&value: &Value| op.results.iter().map(|&it| self.ty(it)).eq([self.ty(value)]);
+            op.operands.len() == count
+                && op.operands.iter().all(is_like)
+                && matches!(self.ty(op.operands[0]).element(), Type::Float(_))
+        };
+        match stem {
+            Some("maximumnum") if is_closed(2) => return self.extreme_number(op, Binary::Maximum),
+            Some("minimumnum") if is_closed(2) => return self.extreme_number(op, Binary::Minimum),
+            Some("canonicalize") if is_closed(1) => {
+                return self.give(op, self.regs(op.operands[0]));
+            }
+            _ => {}
+        }
         let results = self.runner_call(op, name, &op.operands)?;
         self.bind_all(&op.results, results);
         Ok(())
+    }
+
+    /// It passes over a NaN, and tells the two zeros apart.
+    fn extreme_number(&mut self, op: &Op, function: Binary) -> Translated {
+        self.float_elementwise(op, |body, args, _| {
+            let [a, b] = [[0, 1], [1, 0]].map(|[own, other]| {
+                let is_nan = body.b.compare(Relations::UNORDERED, args[own], args[own]);
+                body.b.select(is_nan, args[other], args[own])
+            });
+            [body.b.binary(function, a, b)]
+        })
     }
 
     /// `name` is what follows `intr.`.
@@ -242,7 +269,10 @@ impl<'m> Body<'_, 'm> {
                 bytes.reverse();
                 self.recut(&bytes, &[ty])[0]
             }
-            "is.fpclass" => self.is_of_class(args[0], int(op, "bit").unwrap_or(0)),
+            "is.fpclass" => {
+                let classes = self.b.constant(Ty::I32, int(op, "bit").unwrap_or(0) as u64);
+                self.is_of_class(args[0], classes)
+            }
             _ => {
                 let width = self.b.constant(ty, ty.bits().into());
                 let amount = self.b.binary(Binary::RemU, args[2], width);
@@ -257,11 +287,16 @@ impl<'m> Body<'_, 'm> {
 
     /// From its lowest bit, `classes` stands for: signalling NaN, quiet NaN, the negative infinity,
     /// normals, subnormals and zero, and then the positive ones from zero up.
-    fn is_of_class(&mut self, value: Reg, classes: i64) -> Reg {
+    pub(in crate::mlir) fn is_of_class(&mut self, value: Reg, classes: Reg) -> Reg {
         let (ty, smallest) = (value.ty(), Format::of(value.ty()).smallest_normal);
         let bits = self.bits_as(value, Ty::Int(ty.bits() as u8));
-        let bit =
-            |body: &mut Self, number: i64| body.b.constant(Ty::BOOL, (classes >> number) as u64);
+        let bit = |body: &mut Self, number: u64| match body.b.known(classes) {
+            Some(classes) => body.b.constant(Ty::BOOL, classes >> number),
+            None => {
+                let lowest = body.b.binary_with(Binary::ShrU, classes, number);
+                body.b.resize(lowest, Ty::BOOL, false)
+            }
+        };
         let is_negative = self.b.compare_with(Relations::LT.signed(), bits, 0);
         let quiet = self.b.binary_with(Binary::And, bits, ty.nearest(smallest) >> 1);
         let is_quiet = self.b.compare_with(Relations::NE, quiet, 0);
@@ -288,7 +323,7 @@ impl<'m> Body<'_, 'm> {
     }
 
     /// In `f64`, by thirds of the exponent, each of which has a power there.
-    fn scale_by_two(&mut self, value: Reg, exponent: Reg) -> Reg {
+    pub(in crate::mlir) fn scale_by_two(&mut self, value: Reg, exponent: Reg) -> Reg {
         let (code, nearest) = (&mut self.b, Conversion::FloatToFloat(Rounding::NearestEven));
         let mut left = code.resize(exponent, Ty::I64, true);
         left = code.binary_with(Binary::MaxS, left, -3000_i64 as u64);

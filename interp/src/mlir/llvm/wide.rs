@@ -1,11 +1,11 @@
 //! Integers of 65 to 128 bits, in which lowerings compute the high half of a product.
 //!
-//! Each is two registers, the low one first.
+//! Each is two registers, the low one first. Their flags are not checked.
 
 use warpdiff_ir::{Op, Type, Value};
 
 use crate::code::{Binary, Cause, Reg, Relations, Ty};
-use crate::mlir::arith::{has_promises, predicate};
+use crate::mlir::arith::predicate;
 use crate::mlir::body::Body;
 use crate::mlir::{Translated, types};
 
@@ -24,9 +24,6 @@ pub(in crate::mlir) fn knows_wide(op: &Op) -> bool {
 
 impl Body<'_, '_> {
     pub(super) fn wide(&mut self, op: &Op, name: &str) -> Translated {
-        if has_promises(op) || op.flag("nonNeg") || op.flag("isDisjoint") {
-            return Err(self.unit.unsupported(op, "flags on integers of more than 64 bits"));
-        }
         let relations = predicate(op).unwrap_or(Relations::NEVER);
         let signed = matches!(name, "sext" | "ashr") || relations.has(Relations::SIGNED);
         let firsts = self.widened(op.operands[0], signed);

@@ -1,9 +1,11 @@
 //! The `llvm.amdgcn` intrinsics, where they are called by name.
 
+use std::ops::Range;
+
 use warpdiff_ir::{Op, Value};
 
 use super::wave::{Dpp, Missing};
-use crate::code::{Reg, Ty};
+use crate::code::{Binary, Query, Reg, Relations, Space, Ty};
 use crate::mlir::Translated;
 use crate::mlir::body::Body;
 
@@ -28,7 +30,7 @@ impl Body<'_, '_> {
         args: &[Value],
     ) -> Translated<Option<Vec<Reg>>> {
         const WORD: Ty = Ty::I32;
-        let (name, regs) = (stem(name), self.all_regs(args));
+        let (whole_name, name, regs) = (name, stem(name), self.all_regs(args));
         let takes: Vec<_> = regs.iter().map(|reg| reg.ty()).collect();
         let gives = match op.results.first() {
             Some(&result) => self.fields_of(op, result)?,
@@ -41,7 +43,40 @@ impl Body<'_, '_> {
                 self.wave_barrier();
                 Vec::new()
             }
-            ("wave.barrier", [], _) if gives.is_empty() => Vec::new(),
+            // A wave's own accesses take effect in order.
+            ("wave.barrier", [], _) if gives.is_empty() => {
+                let lane = self.b.query(Query::LaneId);
+                self.synchronise(lane);
+                Vec::new()
+            }
+            ("implicitarg.ptr", [], _) if gives == [Ty::I64] => {
+                return Ok(self.hidden_arguments.map(|start| vec![start]));
+            }
+            ("is.private" | "is.shared", [Ty::I64], _) if gives == [Ty::BOOL] => {
+                let space = if name == "is.private" { Space::Private } else { Space::Workgroup };
+                let Range { start, end } = space.addresses();
+                let past_start = self.b.binary_with(Binary::Sub, regs[0], start);
+                vec![self.b.compare_with(Relations::LT, past_start, end - start)]
+            }
+            _ if name.starts_with("mfma.") || name.starts_with("wmma.") => {
+                let args: Vec<_> = args.iter().map(|&arg| self.regs(arg)).collect();
+                let sums =
+                    self.amdgcn_product(whole_name.split(".v").next().unwrap_or(name), &args);
+                return Ok(sums.filter(|sums| sums.iter().map(|reg| reg.ty()).eq(gives)));
+            }
+            ("class", &[ty, WORD], _) if ty.is_float() && gives == [Ty::BOOL] => {
+                vec![self.is_of_class(regs[0], regs[1])]
+            }
+            ("frexp.exp", &[ty], _) if ty.is_float() && matches!(gives[..], [Ty::Int(_)]) => {
+                let [_, exponent] = self.mantissa_and_exponent(regs[0]);
+                vec![self.b.resize(exponent, gives[0], true)]
+            }
+            ("trig.preop", [Ty::F64, WORD], Some([WORD])) => {
+                vec![self.segment_of_two_over_pi(regs[0], regs[1])]
+            }
+            ("fmed3", &[x, y, z], Some([_, _])) if x.is_float() && [y, z] == [x; 2] => {
+                vec![self.median([regs[0], regs[1], regs[2]])]
+            }
             (_, [], _) if is_word => {
                 let id = match name {
                     "wave.id" => Some(self.named_id("subgroup_id", 0)),

@@ -2,7 +2,10 @@
 
 mod barrier;
 mod buffer;
+mod float_parts;
+mod hidden_arguments;
 mod intrinsic;
+mod matrix;
 mod numbers;
 pub(super) mod packed;
 pub(super) mod wave;

@@ -49,7 +49,10 @@ impl Body<'_, '_> {
                 let result = b.unary(Unary::Math(function), angle);
                 return Some(b.convert(nearest, result, ty));
             }
+            "fract" => return Some(self.fraction(x)),
+            "frexp.mant" => return Some(self.mantissa_and_exponent(x)[0]),
             "sqrt" => Unary::Sqrt,
+            "rsq" => Unary::Math(Math::Rsqrt),
             "exp2" => Unary::Math(Math::Exp2),
             "log" => Unary::Math(Math::Log2),
             "tanh" => Unary::Math(Math::Tanh),
@@ -59,7 +62,7 @@ impl Body<'_, '_> {
     }
 
     /// With a NaN it is the least of the numbers.
-    fn median(&mut self, [x, y, z]: [Reg; 3]) -> Reg {
+    pub(super) fn median(&mut self, [x, y, z]: [Reg; 3]) -> Reg {
         let b = &mut self.b;
         let is_ascending = b.compare(Relations::LE, y, z);
         let (low, high) = (b.select(is_ascending, y, z), b.select(is_ascending, z, y));

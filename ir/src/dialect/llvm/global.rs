@@ -56,6 +56,15 @@ pub(super) const OPS: &[OpDef] = &[
         ..OP
     },
     OpDef {
+        names: "module_flags",
+        properties: &[required(
+            "flags",
+            Kind::Such("an array", |attr| matches!(attr, Attr::Array(_))),
+        )],
+        syntax: &[Prop("flags"), Attributes],
+        ..OP
+    },
+    OpDef {
         names: "mlir.addressof",
         results: &[One(POINTER)],
         properties: &[required("global_name", Kind::FlatSymbol)],

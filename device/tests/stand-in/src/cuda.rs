@@ -1,4 +1,4 @@
-//! The C functions of the driver that warpdiff calls.
+//! The C functions of NVIDIA's driver that warpdiff calls.
 //!
 //! Safety, for all of them: the caller passes pointers that are valid as the driver's API requires.
 
@@ -19,13 +19,13 @@ use crate::DEVICE_NAME;
 use crate::context::{Context, Result};
 
 /// A module, kernel, context or stream: as wide as the pointer that the API declares.
-type Handle = usize;
+pub(crate) type Handle = usize;
 
-const PRIMARY_CONTEXT: Handle = 1;
+pub(crate) const PRIMARY_CONTEXT: Handle = 1;
 
 thread_local!(static CURRENT: RefCell<Option<Context>> = const { RefCell::new(None) });
 
-fn in_context(call: impl FnOnce(&mut Context) -> Result) -> CUresult {
+pub(crate) fn in_context(call: impl FnOnce(&mut Context) -> Result) -> CUresult {
     CURRENT.with_borrow_mut(|context| match context {
         None => CUDA_ERROR_INVALID_CONTEXT,
         Some(Context { spoiled_by: Some(fault), .. }) => *fault,
@@ -33,7 +33,7 @@ fn in_context(call: impl FnOnce(&mut Context) -> Result) -> CUresult {
     })
 }
 
-fn give<T>(place: &mut T, value: T) -> CUresult {
+pub(crate) fn give<T>(place: &mut T, value: T) -> CUresult {
     *place = value;
     CUDA_SUCCESS
 }
@@ -46,9 +46,14 @@ unsafe fn write_text(place: *mut u8, capacity: usize, text: &str) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuInit(_flags: u32) -> CUresult {
+pub(crate) extern "C" fn cuInit(_flags: u32) -> CUresult {
     let hidden = env::var_os("CUDA_VISIBLE_DEVICES").is_some_and(|list| list.is_empty());
     if hidden { CUDA_ERROR_NO_DEVICE } else { CUDA_SUCCESS }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDriverGetVersion(version: &mut c_int) -> CUresult {
+    give(version, 12_090)
 }
 
 #[unsafe(no_mangle)]
@@ -57,7 +62,11 @@ extern "C" fn cuDeviceGet(device: &mut c_int, ordinal: c_int) -> CUresult {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuDeviceGetName(name: *mut u8, capacity: c_int, _device: c_int) -> CUresult {
+pub(crate) unsafe extern "C" fn cuDeviceGetName(
+    name: *mut u8,
+    capacity: c_int,
+    _device: c_int,
+) -> CUresult {
     unsafe { write_text(name, capacity as usize, DEVICE_NAME) };
     CUDA_SUCCESS
 }
@@ -81,7 +90,7 @@ extern "C" fn cuDevicePrimaryCtxRetain(context: &mut Handle, _device: c_int) -> 
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuCtxSetCurrent(context: Handle) -> CUresult {
+pub(crate) extern "C" fn cuCtxSetCurrent(context: Handle) -> CUresult {
     if context != PRIMARY_CONTEXT {
         return CUDA_ERROR_INVALID_CONTEXT;
     }
@@ -95,7 +104,7 @@ extern "C" fn cuCtxSetLimit(_limit: CUlimit, _value: usize) -> CUresult {
 
 /// Prints through C's buffered `stdout`, and leaves the flushing to the caller.
 #[unsafe(no_mangle)]
-extern "C" fn cuCtxSynchronize() -> CUresult {
+pub(crate) extern "C" fn cuCtxSynchronize() -> CUresult {
     in_context(|context| {
         for byte in mem::take(&mut context.printed) {
             unsafe { libc::putchar(byte.into()) };
@@ -130,12 +139,12 @@ unsafe extern "C" fn cuModuleLoadDataEx(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuModuleUnload(module: Handle) -> CUresult {
+pub(crate) extern "C" fn cuModuleUnload(module: Handle) -> CUresult {
     in_context(|context| context.unload(module))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuModuleGetFunction(
+pub(crate) unsafe extern "C" fn cuModuleGetFunction(
     kernel: &mut Handle,
     module: Handle,
     name: *const c_char,
@@ -159,23 +168,27 @@ extern "C" fn cuFuncSetAttribute(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuMemAlloc_v2(address: &mut u64, bytes: usize) -> CUresult {
+pub(crate) extern "C" fn cuMemAlloc_v2(address: &mut u64, bytes: usize) -> CUresult {
     in_context(|context| context.allocate(bytes).map(|made| *address = made))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuMemFree_v2(address: u64) -> CUresult {
+pub(crate) extern "C" fn cuMemFree_v2(address: u64) -> CUresult {
     in_context(|context| context.free(address))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemcpyHtoD_v2(to: u64, from: *const u8, bytes: usize) -> CUresult {
+pub(crate) unsafe extern "C" fn cuMemcpyHtoD_v2(
+    to: u64,
+    from: *const u8,
+    bytes: usize,
+) -> CUresult {
     let from = unsafe { slice::from_raw_parts(from, bytes) };
     in_context(|context| context.memory(to, bytes).map(|to| to.copy_from_slice(from)))
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn cuMemcpyDtoH_v2(to: *mut u8, from: u64, bytes: usize) -> CUresult {
+pub(crate) unsafe extern "C" fn cuMemcpyDtoH_v2(to: *mut u8, from: u64, bytes: usize) -> CUresult {
     let to = unsafe { slice::from_raw_parts_mut(to, bytes) };
     in_context(|context| context.memory(from, bytes).map(|from| to.copy_from_slice(from)))
 }

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use warpdiff_ir::{Attr, Block, Module, Op, Region, Type, Value, Values};
 
 use crate::tree::{
-    children_mut, deep_copy, find_symbol, fresh_like, replace_operands, unique_name,
+    children_mut, deep_copy, find_symbol, fresh_like, op_at, replace_operands, unique_name,
 };
 
 /// What each three arguments of a launch's body hold. The last two rows need `clusters`.
@@ -26,8 +26,8 @@ const ID_OPS: [&str; 6] = [
 ];
 
 // The operand groups of `gpu.launch`, which `gpu.launch_func` starts with too.
-const GRID_X: usize = 1;
-const BLOCK_X: usize = 4;
+pub(crate) const GRID_X: usize = 1;
+pub(crate) const BLOCK_X: usize = 4;
 pub(crate) const CLUSTER_X: usize = 7;
 const LAUNCH_GROUPS: usize = 11;
 
@@ -227,8 +227,4 @@ fn launch_func(launch: &Op, kernel: Attr, arguments: Vec<Value>) -> Op {
     call.operands = [launch.operands.clone(), arguments].concat();
     call.results.clone_from(&launch.results);
     call
-}
-
-fn op_at(name: &str, origin: &Op) -> Op {
-    Op { debug_loc: origin.debug_loc.clone(), ..Op::new(name, origin.loc) }
 }

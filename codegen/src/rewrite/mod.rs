@@ -1,0 +1,13 @@
+//! Passes from MLIR to MLIR.
+
+mod atomics;
+mod canonicalize;
+mod offload;
+mod outline;
+
+pub use atomics::{Chipset, emulate_atomics};
+pub use canonicalize::canonicalize;
+pub use offload::prepare_kernels;
+pub use outline::outline_kernels;
+#[cfg(feature = "llvm")]
+pub(crate) use outline::{BLOCK_X, CLUSTER_X, GRID_X};

@@ -1,0 +1,272 @@
+//! What `warpdiff compile` writes: one object, or a program with a `gpu.binary` for each module.
+
+use rustc_hash::FxHashMap;
+use warpdiff_codegen::{
+    Chip, Code, Emit, ObjectFormat, OptLevel, Stage, Target, Vendor, Worker, gpu_modules,
+    kernel_symbols, prepare_kernels, symbols_in,
+};
+use warpdiff_device::hsaco;
+use warpdiff_ir::{Attr, Attrs, Form, Module, Op, Source, Type};
+
+use crate::report::{Diagnostic, Problem, Verdict};
+
+pub struct Packaging {
+    /// For a `gpu.module` that names no target. Its toolkit and options are for its vendor alone.
+    pub target: Target,
+    /// The user has chosen the level, so it also holds where a module's target has another.
+    pub overrides_level: bool,
+    /// By default PTX for NVIDIA, which every later GPU can load, and an HSACO for AMD.
+    pub format: Option<ObjectFormat>,
+}
+
+/// By each kernel's symbol, under the names that MLIR's own tables have.
+type Figures = FxHashMap<String, Vec<(&'static str, u64)>>;
+
+struct Object {
+    bytes: Vec<u8>,
+    kernels: Vec<(String, Vec<String>)>,
+    figures: Figures,
+}
+
+impl Packaging {
+    pub fn emit(
+        &self,
+        mut module: Module,
+        emit: Emit,
+        worker: &mut Worker,
+    ) -> Result<Vec<u8>, Problem> {
+        let target = &self.target;
+        target.check_paths().map_err(|tool| Problem::invalid(tool.0))?;
+        prepare_kernels(&mut module);
+        let has_binary = module.root.children().any(|op| &*op.name == "gpu.binary");
+        if kernel_symbols(&module).is_empty() && !(emit == Emit::Host && has_binary) {
+            let state =
+                if module.root.children().next().is_none() { "is empty" } else { "has no kernel" };
+            return Err(Problem::invalid(format!(
+                "{} {state}, so there is nothing to compile",
+                module.source.name
+            )));
+        }
+        let mut alone = |format| Ok(build(&module, None, target, format, worker)?.bytes);
+        match (emit, self.format) {
+            (Emit::Llvm | Emit::Asm, Some(_)) => Err(Problem::invalid(format!(
+                "`--object-format` has no meaning for `--emit {emit}`"
+            ))),
+            (Emit::Llvm | Emit::Asm, _) if !target.tool_options.is_empty() => {
+                Err(Problem::invalid(format!(
+                    "`--tool-options` are for ptxas or lld, which `--emit {emit}` does not run"
+                )))
+            }
+            (Emit::Llvm, _) => Ok(worker.compile(&module, target, Stage::LlvmIr)?.bytes),
+            (Emit::Asm, _) => Ok(worker.compile(&module, target, Stage::Assembly)?.bytes),
+            (Emit::Binary, format) => alone(format.unwrap_or(ObjectFormat::Binary)),
+            (Emit::Mlir, _) => {
+                Ok(warpdiff_ir::print(&self.with_binaries(&module, worker)?, Form::Custom).into())
+            }
+            (Emit::Host, _) => {
+                let packaged = self.with_binaries(&module, worker)?;
+                Ok(worker.compile(&packaged, target, Stage::Host)?.bytes)
+            }
+        }
+    }
+
+    fn with_binaries(&self, module: &Module, worker: &mut Worker) -> Result<Module, Problem> {
+        let (mut binaries, mut symbols) = (Vec::new(), Vec::new());
+        for (at, op) in gpu_modules(module).into_iter().enumerate() {
+            binaries.push(self.binary(module, at, op, worker)?);
+            symbols.extend(symbols_in(&[op]));
+        }
+        let (mut packaged, mut binaries) = (module.clone(), binaries.into_iter());
+        packaged.root.walk_mut(&mut |op| match op.attr("kernel").and_then(Attr::as_symbol) {
+            Some([outer, name]) if &*op.name == "gpu.launch_func" => {
+                let found =
+                    symbols.iter().find(|it| (&*it.module, &*it.function) == (&**outer, &**name));
+                let path =
+                    [outer.clone(), found.map_or(name.clone(), |it| it.symbol.as_str().into())];
+                op.properties.set("kernel", Attr::Symbol(path.into()));
+            }
+            _ if &*op.name == "gpu.module" => {
+                binaries.next().into_iter().for_each(|binary| *op = binary)
+            }
+            _ => {}
+        });
+        Ok(packaged)
+    }
+
+    /// Of `op`, which is the `gpu.module` at this position.
+    fn binary(
+        &self,
+        module: &Module,
+        at: usize,
+        op: &Op,
+        worker: &mut Worker,
+    ) -> Result<Op, Problem> {
+        let mut targets = Vec::new();
+        for attr in op.array("targets") {
+            let refused = |why| {
+                Problem::NoAnswer(
+                    Verdict::Refused,
+                    Diagnostic::new(why, Some(module.place(op.loc))),
+                )
+            };
+            targets.push((attr.to_string(), self.target_of(attr).map_err(refused)?));
+        }
+        if targets.is_empty() {
+            targets.push((spelling(&self.target), self.target.clone()));
+        }
+        let mut objects = Vec::new();
+        for (spelling, target) in targets {
+            target.check_paths().map_err(|tool| Problem::invalid(tool.0))?;
+            let format = self.format.unwrap_or(match target.chip.vendor() {
+                Vendor::Nvidia => ObjectFormat::Assembly,
+                Vendor::Amd => ObjectFormat::Binary,
+            });
+            objects.push(build(module, Some(at), &target, format, worker)?.attribute(
+                &spelling,
+                format,
+                target.level,
+            ));
+        }
+        let text = format!("gpu.binary @binary [{}]", objects.join(", "));
+        let mut parsed = warpdiff_ir::parse(&Source::new("the compiled kernels", text))?;
+        let mut binary = Op { loc: op.loc, ..parsed.root.regions[0].blocks[0].ops.remove(0) };
+        for name in ["sym_name", "offloadingHandler"] {
+            op.attr(name)
+                .into_iter()
+                .for_each(|attr| drop(binary.properties.set(name, attr.clone())));
+        }
+        Ok(binary)
+    }
+
+    fn target_of(&self, attr: &Attr) -> Result<Target, String> {
+        let record = attr
+            .as_record()
+            .ok_or_else(|| format!("the code generator has no back end for `{attr}`"))?;
+        let field = |name| record.fields.get(name);
+        let chip: Chip = field("chip").and_then(Attr::as_str).unwrap_or_default().parse()?;
+        if (record.name == "nvvm.target") != (chip.vendor() == Vendor::Nvidia) {
+            return Err(format!("{chip} is no chip for a `#{}`", record.name));
+        }
+        let other_wave = if chip.subgroup_size() == 64 { "no_wave64" } else { "wave64" };
+        if matches!(field("flags"), Some(Attr::Dictionary(flags)) if flags.get(other_wave).is_some())
+        {
+            return Err(format!(
+                "code for {chip} has {} lanes in a wave, so it cannot be `{other_wave}`",
+                chip.subgroup_size()
+            ));
+        }
+        let own_level = field("O").and_then(Attr::as_int).filter(|_| !self.overrides_level);
+        let level = own_level.map_or(Ok(self.target.level), |level| level.to_string().parse())?;
+        let mut target = match chip.vendor() == self.target.chip.vendor() {
+            true => Target { chip, level, ..self.target.clone() },
+            false => Target::new(chip, level),
+        };
+        let linked = field("link").and_then(Attr::as_array).unwrap_or_default();
+        target.libraries.extend(linked.iter().filter_map(Attr::as_str).map(Into::into));
+        Ok(target)
+    }
+}
+
+fn spelling(Target { chip, level, .. }: &Target) -> String {
+    match (chip.vendor(), chip.subgroup_size()) {
+        (Vendor::Nvidia, _) => format!(r#"#nvvm.target<O = {level}, chip = "{chip}">"#),
+        (Vendor::Amd, 64) => format!(r#"#rocdl.target<O = {level}, chip = "{chip}">"#),
+        (Vendor::Amd, _) => {
+            format!(r#"#rocdl.target<O = {level}, chip = "{chip}", flags = {{no_wave64}}>"#)
+        }
+    }
+}
+
+/// Whatever the format, the binary is made too: only that knows how many registers a kernel takes.
+fn build(
+    module: &Module,
+    only: Option<usize>,
+    target: &Target,
+    format: ObjectFormat,
+    worker: &mut Worker,
+) -> Result<Object, Problem> {
+    let is_nvidia = target.chip.vendor() == Vendor::Nvidia;
+    let last = if is_nvidia { Stage::Assembly } else { Stage::Object };
+    let Code { bytes: code, kernels, .. } = worker.compile_part(module, only, target, last)?;
+    let (binary, figures) =
+        if is_nvidia { cubin(&code, target, worker) } else { linked(&code, target, worker) }?;
+    let bytes = match format {
+        ObjectFormat::Binary => binary,
+        ObjectFormat::Assembly if is_nvidia => code,
+        ObjectFormat::Assembly => worker.compile_part(module, only, target, Stage::Assembly)?.bytes,
+        ObjectFormat::Offload => worker.compile_part(module, only, target, Stage::Bitcode)?.bytes,
+        ObjectFormat::Fatbin if is_nvidia => worker.fatten(&binary, &code, target)?,
+        ObjectFormat::Fatbin => {
+            return Err(Problem::invalid(format!(
+                "a fatbin is for NVIDIA's chips, not for {}",
+                target.chip
+            )));
+        }
+    };
+    Ok(Object { bytes, kernels, figures })
+}
+
+fn cubin(ptx: &[u8], target: &Target, worker: &Worker) -> Result<(Vec<u8>, Figures), Problem> {
+    let cubin = worker.assemble(ptx, target)?;
+    let figures = cubin.usage.into_iter().map(|(symbol, usage)| {
+        let figures = vec![
+            ("register_count", usage.registers),
+            ("group_segment_fixed_size", usage.workgroup_bytes),
+            ("private_segment_fixed_size", usage.stack_bytes),
+        ];
+        (symbol, figures)
+    });
+    Ok((cubin.bytes, figures.collect()))
+}
+
+fn linked(object: &[u8], target: &Target, worker: &Worker) -> Result<(Vec<u8>, Figures), Problem> {
+    let bytes = worker.link(object, target)?;
+    let kernels = hsaco::kernels(&bytes)
+        .map_err(|why| Problem::invalid(format!("the linker's HSACO {why}")))?;
+    let figures = kernels.into_iter().map(|kernel| {
+        let figures = vec![
+            ("vgpr_count", kernel.vector_registers),
+            ("sgpr_count", kernel.scalar_registers),
+            ("group_segment_fixed_size", kernel.workgroup_bytes),
+            ("private_segment_fixed_size", kernel.stack_bytes),
+            ("wavefront_size", kernel.wave_size.into()),
+            ("max_flat_workgroup_size", kernel.most_threads),
+        ];
+        (kernel.name, figures)
+    });
+    Ok((bytes, figures.collect()))
+}
+
+impl Object {
+    fn attribute(self, target: &str, format: ObjectFormat, level: OptLevel) -> String {
+        let kernel = |(symbol, parameters): &(String, Vec<String>)| {
+            let mut metadata = Attrs::default();
+            for &(name, figure) in self.figures.get(symbol).into_iter().flatten() {
+                metadata.set(name, Attr::int(figure as i64, Type::int(64)));
+            }
+            let (symbol, parameters, metadata) =
+                (Attr::string(symbol), parameters.join(", "), Attr::Dictionary(metadata));
+            format!(
+                "#gpu.kernel_metadata<{symbol}, !llvm.func<void ({parameters})>, metadata = {metadata}>"
+            )
+        };
+        let kernels: Vec<_> = self.kernels.iter().map(kernel).collect();
+        let table = if kernels.is_empty() {
+            String::new()
+        } else {
+            format!("kernels = <[{}]>, ", kernels.join(", "))
+        };
+        // MLIR hands this level to the driver that compiles the assembly.
+        let properties = if format == ObjectFormat::Assembly {
+            format!("properties = {{O = {level} : i32}}, ")
+        } else {
+            String::new()
+        };
+        let format =
+            if format == ObjectFormat::Binary { "bin".to_owned() } else { format.to_string() };
+        format!(
+            "#gpu.object<{target}, {properties}{table}{format} = {}>",
+            Attr::String(self.bytes.into())
+        )
+    }
+}
