@@ -31,6 +31,7 @@ mod parallel_loops;
 mod passes;
 mod pipeline;
 mod raw_buffers;
+mod real_bugs;
 mod reduce;
 mod report;
 mod rocdl;

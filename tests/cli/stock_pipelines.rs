@@ -147,3 +147,16 @@ fn spirv_runs_on_the_emulator_and_on_vulkan() {
         .is("invalid")
         .saying("SPIR-V");
 }
+
+#[test]
+fn folding_the_angle_of_the_origin_is_no_finding() {
+    let body = "%zero = arith.constant 0.0 : f32
+        %angle = math.atan2 %zero, %zero : f32
+        vector.print %angle : f32
+        vector.print %c1 : index";
+    let folder = Folder::with(crate::support::function("", body));
+    assert_eq!(
+        folder.report("diff a.mlir --pipeline --canonicalize").is("ok").0["values"]["not_compared"],
+        1
+    );
+}

@@ -73,6 +73,14 @@ impl Body<'_, '_> {
             "fpowi" => {
                 self.float_elementwise(op, |body, args, _| [body.float_power(args[0], args[1])])
             }
+            // The op is the angle of a ray, which the origin has none of. MLIR folds that to NaN.
+            "atan2" if op.dialect() == "math" => self.float_elementwise(op, |body, args, _| {
+                let angle = body.math_function(name, args);
+                let [on_x, on_y] = [0, 1].map(|at| body.b.compare_with(Relations::EQ, args[at], 0));
+                let (is_origin, anything) =
+                    (body.b.binary(Binary::And, on_x, on_y), body.loosen(angle, Slack::Any));
+                [body.b.select(is_origin, anything, angle)]
+            }),
             "clampf" => {
                 self.float_elementwise(op, |body, args, _| [body.clamp(args[0], args[1], args[2])])
             }
