@@ -137,6 +137,20 @@ fn every_variant_agrees_on_every_chip_at_every_level() {
 }
 
 #[test]
+fn narrow_divisions_are_selected_for_amd_without_the_optimiser() {
+    let text = "gpu.module @m { gpu.func @k(%cells: memref<64xi16>, %by: i16) kernel {
+        %id = gpu.thread_id x
+        %x = memref.load %cells[%id] : memref<64xi16>
+        %is_less = arith.cmpi ult, %x, %by : i16
+        scf.if %is_less {
+          %up = arith.ceildivsi %x, %by : i16
+          memref.store %up, %cells[%id] : memref<64xi16>
+        }
+        gpu.return } }";
+    assert!(assembly(&parse("k.mlir", text), Chip::Gfx1100, OptLevel::O0).unwrap().contains("s_endpgm"));
+}
+
+#[test]
 fn divergent_collectives_take_their_members_from_ballots() {
     for program in ["divergent-scf.mlir", "divergent-cf.mlir"] {
         let ptx = ptx_of_program(program, OptLevel::O3);

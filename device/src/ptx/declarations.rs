@@ -156,10 +156,11 @@ impl<'a> Parser<'a> {
         let given = initial.len() as u64;
         match extent {
             // How LLVM writes the empty array that stands for dynamic shared memory in MLIR's lowering.
+            // A variable of one byte is a `.u8`.
             Extent::Scalar
                 if given == 0
                     && space == StateSpace::Shared
-                    && ty.whole().bytes() == 1
+                    && (ty.kind, ty.whole().bytes()) == (super::types::Kind::Bits, 1)
                     && alignment > 1 =>
             {
                 (extent, external) = (Extent::Unsized, true);

@@ -162,10 +162,10 @@ pub fn single_instruction<'c>(
         "addi" => binary(Opcode::Add),
         "subi" => binary(Opcode::Sub),
         "muli" => binary(Opcode::Mul),
-        "divsi" => binary(Opcode::SDiv),
-        "divui" => binary(Opcode::UDiv),
-        "remsi" => binary(Opcode::SRem),
-        "remui" => binary(Opcode::URem),
+        "divsi" => division(e, Opcode::SDiv, a, b),
+        "divui" => division(e, Opcode::UDiv, a, b),
+        "remsi" => division(e, Opcode::SRem, a, b),
+        "remui" => division(e, Opcode::URem, a, b),
         "andi" => binary(Opcode::And),
         "ori" => binary(Opcode::Or),
         "xori" => binary(Opcode::Xor),
@@ -189,6 +189,17 @@ pub fn single_instruction<'c>(
     })
 }
 
+/// In 32 bits at least: without the optimiser, AMDGPU cannot select a narrower quotient together
+/// with its remainder.
+fn division<'c>(e: &Emitter<'c>, opcode: Opcode, a: Val<'c>, b: Val<'c>) -> Val<'c> {
+    let bits = width(a.get_type());
+    let [a, b] = [a, b].map(|value| match opcode {
+        Opcode::SDiv | Opcode::SRem => e.resize_signed(value, bits.max(32)),
+        _ => e.resize(value, bits.max(32)),
+    });
+    e.resize(e.binary(opcode, a, b), bits)
+}
+
 /// Division that rounds up or down, as a correction of the one that truncates.
 fn rounded_quotient<'c>(e: &Emitter<'c>, name: &str, a: Val<'c>, b: Val<'c>) -> Option<Val<'c>> {
     let (divide, remainder) = match name {
@@ -196,8 +207,8 @@ fn rounded_quotient<'c>(e: &Emitter<'c>, name: &str, a: Val<'c>, b: Val<'c>) -> 
         "ceildivsi" | "floordivsi" => (Opcode::SDiv, Opcode::SRem),
         _ => return None,
     };
-    let quotient = e.binary(divide, a, b);
-    let is_inexact = e.is_nonzero(e.binary(remainder, a, b));
+    let quotient = division(e, divide, a, b);
+    let is_inexact = e.is_nonzero(division(e, remainder, a, b));
     let signs_differ = || e.is_negative(e.xor(a, b));
     let (needs_step, step) = match name {
         "ceildivui" => (is_inexact, 1),
