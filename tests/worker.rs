@@ -147,7 +147,9 @@ fn narrow_divisions_are_selected_for_amd_without_the_optimiser() {
           memref.store %up, %cells[%id] : memref<64xi16>
         }
         gpu.return } }";
-    assert!(assembly(&parse("k.mlir", text), Chip::Gfx1100, OptLevel::O0).unwrap().contains("s_endpgm"));
+    assert!(
+        assembly(&parse("k.mlir", text), Chip::Gfx1100, OptLevel::O0).unwrap().contains("s_endpgm")
+    );
 }
 
 #[test]

@@ -99,9 +99,11 @@ fn all_dynamic_shared_arrays_are_one() {
 
 #[test]
 fn an_aligned_shared_byte_is_an_empty_array_at_dynamic_memory() {
-    for (declaration, is_dynamic) in
-        [(".shared .align 16 .b8 pool;", true), (".shared .b8 pool;", false), (".shared .align 16 .u8 pool;", false)]
-    {
+    for (declaration, is_dynamic) in [
+        (".shared .align 16 .b8 pool;", true),
+        (".shared .b8 pool;", false),
+        (".shared .align 16 .u8 pool;", false),
+    ] {
         let body = format!(
             "{declaration} st.shared.b32 [pool+12], 7; ld.shared.b32 %r0, [pool+12]; st.b32 [out], %r0;"
         );

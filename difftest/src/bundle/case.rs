@@ -10,7 +10,8 @@ use warpdiff_codegen::KernelSymbol;
 use warpdiff_interp::{Input, Latitude, Run};
 use warpdiff_ir::{Form, Module, Source, print};
 
-use super::values::{Expected, Shown, Start};
+use super::recording::{Outcome, Recorder};
+use super::values::{Expected, Start};
 use crate::DeviceChoice;
 use crate::binaries::Binaries;
 use crate::built::Built;
@@ -73,21 +74,6 @@ pub(super) struct Trial {
     /// On the device of the comparison that made the bundle.
     pub was_wrong: bool,
     pub recorded: Option<Outcome>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Recorder {
-    pub device: String,
-    pub gpu: String,
-    pub driver: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Outcome {
-    Finished(Shown),
-    /// With the finding's message.
-    Failed(String),
 }
 
 impl Code {

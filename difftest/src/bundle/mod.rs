@@ -3,6 +3,8 @@
 
 mod case;
 mod file;
+mod loaded;
+mod recording;
 mod replay;
 mod values;
 

@@ -1,23 +1,17 @@
-//! Runs a bundle's cases on one device, and holds a recording against the oracle and that device.
+//! Runs a bundle's cases on one device.
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::rc::Rc;
-use std::sync::Arc;
 
-use warpdiff_codegen::KernelSymbol;
-use warpdiff_interp::{Executable, Input, Kernels, Latitude, Limits, Options, Run, translate};
-use warpdiff_ir::{Module, Source};
+use warpdiff_interp::{Executable, Limits};
 
-use super::case::{Case, Compilation, Outcome, Recorder, Trial};
+use super::case::{Case, Trial};
 use super::file::{Bundle, Reader};
-use super::values::Shown;
-use crate::compare::compare;
-use crate::device::Runner;
+use super::loaded::{Failure, Loaded};
+use super::recording::{Fault, Outcome, Recorder};
 use crate::judge::{Oracle, judge_run, run_compiled};
-use crate::lowered::{Artifact, Lowered};
 use crate::subject::Compiled;
-use crate::{DeviceChoice, Execution, Finding, Loader, Problem, Report, Tools, Verdict};
+use crate::{DeviceChoice, Loader, Problem, Report, Tools, Verdict};
 
 const MOST_FINDINGS: usize = 100;
 const MOST_NAMES: usize = 5;
@@ -83,17 +77,6 @@ fn choose(
     })
 }
 
-enum Failure {
-    Damaged(String),
-    NotRun(Problem),
-}
-
-impl<T: Into<Problem>> From<T> for Failure {
-    fn from(problem: T) -> Self {
-        Self::NotRun(problem.into())
-    }
-}
-
 struct Player<'a> {
     plan: &'a Replay<'a>,
     tools: &'a Tools,
@@ -103,154 +86,29 @@ struct Player<'a> {
     remarks: BTreeMap<String, Vec<String>>,
 }
 
-/// A case, with its code on the device.
-struct Loaded {
-    source: Arc<Source>,
-    program: Module,
-    latitude: Latitude,
-    options: Options,
-    code: LoadedCode,
-}
-
-enum LoadedCode {
-    Kernels(Vec<KernelSymbol>, Rc<Runner>),
-    Module(Box<Module>, Vec<String>, Rc<Runner>),
-}
-
-impl Loaded {
-    fn starting_at(&self, entry: &str) -> Result<(Executable, Compiled), Problem> {
-        let oracle = translate(&self.program, entry, Kernels::Loose(self.latitude))?;
-        let compiled = match &self.code {
-            LoadedCode::Kernels(symbols, runner) => {
-                Compiled::of_outlined(&self.program, entry, symbols, Rc::clone(runner))
-            }
-            LoadedCode::Module(module, served, runner) => {
-                Lowered { module, served: served.clone(), runner: Rc::clone(runner) }
-                    .starting_at(&oracle.entry)
-            }
-        };
-        Ok((oracle, compiled?))
-    }
-}
-
 impl Player<'_> {
     fn remark(&mut self, remark: String, case: &Case) {
         self.remarks.entry(remark).or_default().push(case.name.clone());
     }
 
-    fn load(&self, case: &Case, venue: &mut Report) -> Result<Loaded, Failure> {
-        let parse = |form: &str, text: &str| {
-            warpdiff_ir::parse_with(
-                &Source::new(format!("{} {form}", case.name), text),
-                &self.plan.loader.options,
-            )
-        };
-        let program = parse("as bundled", &case.code.program)?;
-        venue.subgroup_size = Some(case.subgroup_size);
-        let execution = Execution {
-            subgroup_size: venue.subgroup_size,
-            limits: self.plan.limits,
-            ..Execution::default()
-        };
-        let options = Options { track_inexact: true, ..execution.options(&program)? };
-        let code = match &case.code.compiled {
-            Compilation::Kernels { symbols, object } => {
-                let built = object
-                    .built(&case.name)
-                    .map_err(|error| Failure::Damaged(error.to_string()))?;
-                let symbol = |[module, function, symbol]: [String; 3]| KernelSymbol {
-                    module,
-                    function,
-                    symbol,
-                };
-                let runner = built.runner(false, self.device, self.tools, venue)?;
-                LoadedCode::Kernels(symbols.iter().cloned().map(symbol).collect(), runner.into())
-            }
-            Compilation::Module { text, unserialised, .. } => {
-                let module = parse("compiled", text)?;
-                let unserialised = unserialised
-                    .as_ref()
-                    .map(|text| parse("before serialisation", text))
-                    .transpose()?;
-                let artifact = Artifact { module: &module, unserialised: unserialised.as_ref() };
-                let Lowered { served, runner, .. } =
-                    Lowered::load(artifact, false, self.device, self.tools, venue)?;
-                LoadedCode::Module(module.into(), served, runner)
-            }
-        };
-        let vulkan_floats = case.vulkan_floats || self.device == DeviceChoice::Vulkan;
-        let latitude = Latitude { vulkan_floats, narrow_index: case.narrow_index };
-        Ok(Loaded {
-            source: Source::new(&case.name, &case.source),
-            program,
-            latitude,
-            options,
-            code,
-        })
-    }
-
     /// Stops at the case's first finding, since each further hang would cost the whole time limit.
     /// Leaves in the case what the device returned.
     fn play(&mut self, case: &mut Case) -> Result<Verdict, Failure> {
-        let mut venue = Report::default();
-        let loaded = self.load(case, &mut venue)?;
-        let (mut entries, mut verdict) = (BTreeMap::new(), Verdict::Inconclusive);
-        let mut outcomes = Vec::new();
-        for trial in &case.trials {
+        let loaded = Loaded::new(case, self.plan, self.device, self.tools)?;
+        let (mut entries, mut outcomes) = (BTreeMap::new(), BTreeMap::new());
+        let mut verdict = Verdict::Inconclusive;
+        for (at, trial) in case.trials.iter().enumerate() {
             if !entries.contains_key(&trial.entry) {
                 entries.insert(&trial.entry, loaded.starting_at(&trial.entry)?);
             }
-            let (executable, compiled) = &entries[&trial.entry];
-            let oracle = Oracle { executable, options: &loaded.options };
-            let unfit =
-                || Failure::Damaged(format!("input {} does not fit its program", trial.number));
-            let input = trial.input.read(&executable.entry).ok_or_else(unfit)?;
-            let recorder = case.recorded_on.as_ref().zip(trial.recorded.as_ref());
-            let is_stale =
-                recorder.is_some() || loaded.latitude.vulkan_floats != case.vulkan_floats;
-            let expected = if is_stale {
-                oracle.run(&input)
-            } else {
-                trial.expected.read(&input, &loaded.source).ok_or_else(unfit)?
-            };
-            if expected.stop.is_some() {
-                self.remark("the source does not finish on an input".into(), case);
-                outcomes.push(None);
+            let Some((outcome, fault)) =
+                self.attempt(case, trial, &loaded, &entries[&trial.entry])?
+            else {
                 continue;
-            }
-            let actual = run_compiled(oracle, compiled, (&input, &expected), self.plan.limits);
-            let judged =
-                judge_run(oracle, compiled, (&input, &expected), &actual, self.plan.limits, false);
-            let mut finding = match judged {
-                Ok(agreement) => {
-                    self.report.values_compared += agreement.tally.compared;
-                    self.report.values_not_compared += agreement.tally.skipped;
-                    verdict = Verdict::Ok;
-                    None
-                }
-                Err(Problem::Found(_, finding)) => Some(finding),
-                Err(problem) => {
-                    self.remark(
-                        format!("no answer on an input, since {}", problem.message()),
-                        case,
-                    );
-                    outcomes.push(None);
-                    continue;
-                }
             };
-            outcomes.push(Some(match &finding {
-                Some(it) if actual.stop.is_some() || it.kind != "wrong-value" => {
-                    Outcome::Failed(it.diagnostic.message.clone())
-                }
-                _ => Outcome::Finished(Shown::of(&actual)),
-            }));
-            self.note_change(case, trial, finding.is_some());
-            if let Some((recorder, outcome)) = recorder {
-                let recorded =
-                    outcome.fault(&input, &expected, &loaded.source).ok_or_else(unfit)?;
-                finding = self.reconcile(case, recorder, recorded, finding);
-            }
-            if let Some(mut finding) = finding {
+            outcomes.insert(at, outcome);
+            verdict = Verdict::Ok;
+            if let Some(mut finding) = fault {
                 finding.diagnostic.message.insert_str(0, &format!("{}: ", case.name));
                 finding.input = Some(trial.number);
                 if self.report.findings.len() < MOST_FINDINGS {
@@ -260,13 +118,63 @@ impl Player<'_> {
                 break;
             }
         }
-        let mut outcomes = outcomes.into_iter();
-        case.trials.iter_mut().for_each(|trial| trial.recorded = outcomes.next().flatten());
-        case.recorded_on = venue.device.zip(venue.device_name.clone()).map(|(device, gpu)| {
-            Recorder { device: device.into(), gpu, driver: venue.driver.clone() }
-        });
-        self.adopt(venue);
+        case.trials
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, trial)| trial.recorded = outcomes.remove(&at));
+        case.recorded_on = Recorder::of(&loaded.venue);
+        self.adopt(loaded.venue);
         Ok(verdict)
+    }
+
+    /// `None` if this input gives no answer.
+    fn attempt(
+        &mut self,
+        case: &Case,
+        trial: &Trial,
+        loaded: &Loaded,
+        (executable, compiled): &(Executable, Compiled),
+    ) -> Result<Option<(Outcome, Fault)>, Failure> {
+        let (oracle, limits) = (Oracle { executable, options: &loaded.options }, self.plan.limits);
+        let unfit = || Failure::Damaged(format!("input {} does not fit its program", trial.number));
+        let input = trial.input.read(&executable.entry).ok_or_else(unfit)?;
+        // A recording tests today's oracle, and Vulkan's floats need wider sets than were stored.
+        let expected = match case.recorded_on.is_some()
+            || loaded.latitude.vulkan_floats != case.vulkan_floats
+        {
+            true => oracle.run(&input),
+            false => trial.expected.read(&input, &loaded.source).ok_or_else(unfit)?,
+        };
+        if expected.stop.is_some() {
+            self.remark("the source does not finish on an input".into(), case);
+            return Ok(None);
+        }
+        let actual = run_compiled(oracle, compiled, (&input, &expected), limits);
+        let fault = match judge_run(oracle, compiled, (&input, &expected), &actual, limits, false) {
+            Ok(agreement) => {
+                self.report.values_compared += agreement.tally.compared;
+                self.report.values_not_compared += agreement.tally.skipped;
+                None
+            }
+            Err(Problem::Found(_, finding)) => Some(finding),
+            Err(problem) => {
+                self.remark(format!("no answer on an input, since {}", problem.message()), case);
+                return Ok(None);
+            }
+        };
+        self.note_change(case, trial, fault.is_some());
+        let outcome = Outcome::of(&actual, &fault);
+        let Some((recorder, recorded)) = case.recorded_on.as_ref().zip(trial.recorded.as_ref())
+        else {
+            return Ok(Some((outcome, fault)));
+        };
+        self.report.note(format!(
+            "this is a recording of {recorder}: a finding is a disagreement with it"
+        ));
+        let recorded = recorded.fault(&input, &expected, &loaded.source).ok_or_else(unfit)?;
+        let (disagreement, remark) = recorder.reconcile(recorded, fault);
+        remark.into_iter().for_each(|remark| self.remark(remark.into(), case));
+        Ok(Some((outcome, disagreement)))
     }
 
     fn note_change(&mut self, case: &Case, trial: &Trial, is_wrong: bool) {
@@ -277,39 +185,6 @@ impl Player<'_> {
             (false, false) => return,
         };
         self.remark(remark.into(), case);
-    }
-
-    /// In a recording, the finding is that the two devices disagree. A GPU may get away with
-    /// undefined behaviour, so that is no disagreement.
-    fn reconcile(
-        &mut self,
-        case: &Case,
-        Recorder { gpu, driver, .. }: &Recorder,
-        recorded: Option<Box<Finding>>,
-        here: Option<Box<Finding>>,
-    ) -> Option<Box<Finding>> {
-        let driver = driver.as_ref().map_or(String::new(), |driver| format!(" with {driver}"));
-        self.report.note(format!(
-            "this is a recording of {gpu}{driver}: a finding is a disagreement with it"
-        ));
-        let (mut finding, lead) = match (recorded, here) {
-            (None, None) => return None,
-            (Some(finding), None) => (finding, format!("only on {gpu}, ")),
-            (None, Some(finding)) if finding.kind == "wrong-value" => {
-                (finding, format!("not on {gpu}, but here, "))
-            }
-            (recorded, Some(_)) => {
-                let remark = if recorded.is_some() {
-                    "wrong on both devices"
-                } else {
-                    "undefined, but the recorded results are right"
-                };
-                self.remark(remark.into(), case);
-                return None;
-            }
-        };
-        finding.diagnostic.message.insert_str(0, &lead);
-        Some(finding)
     }
 
     /// The report names a level and a subgroup size only if all cases have the same.
@@ -342,22 +217,5 @@ impl Player<'_> {
             }
         }
         Ok(())
-    }
-}
-
-impl Outcome {
-    /// What is wrong with it, if anything. `None` if it is damaged.
-    fn fault(
-        &self,
-        input: &Input,
-        expected: &Run,
-        source: &Arc<Source>,
-    ) -> Option<Option<Box<Finding>>> {
-        Some(match self {
-            Self::Finished(shown) => compare(input, expected, &shown.read(input, source)?).err(),
-            Self::Failed(message) => {
-                Some(Finding::new("crash", crate::Diagnostic::new(message, None)).into())
-            }
-        })
     }
 }
