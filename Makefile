@@ -8,7 +8,7 @@ export HIP_PATH ?= $(or $(wildcard /opt/rocm),/usr)
 SECONDS_EACH ?= 60
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release/warpdiff
 
-.PHONY: demo test setup build hip gpu-kit lint acceptance campaigns slurm fuzz
+.PHONY: demo test setup build hip gpu-kit lint acceptance campaigns matrix slurm fuzz
 
 demo: build
 	scripts/demo.sh $(RELEASE)
@@ -32,7 +32,7 @@ lint: setup
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --features hip --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features --all-targets -- -D warnings
-	shellcheck .ci/run scripts/*.sh ir/tools/*.sh fuzz/*.sh
+	shellcheck .ci/run scripts/*.sh examples/*.sh ir/tools/*.sh fuzz/*.sh
 
 # Every test program in every type, on each chip, at each level, with 100 inputs; and LLVM's
 # GPU tests through their own pipelines and through our code generator.
@@ -42,6 +42,9 @@ acceptance: setup
 campaigns: build
 	scripts/campaigns.sh $(RELEASE) target/campaigns $(SECONDS_EACH)
 	$(RELEASE) report target/campaigns/*/ -o target/campaigns/report.html || test $$? = 1
+
+matrix: build
+	scripts/matrix.sh $(RELEASE)
 
 slurm: build
 	scripts/setup.sh slurm

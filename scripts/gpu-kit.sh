@@ -23,6 +23,10 @@ for program in tests/cases/pass/*.mlir tests/programs/*.mlir; do
   add diff "$program" --target sm_80 -O0 --inputs 4
 done
 
+for chip in sm_80 sm_90 gfx90a gfx942 gfx1100; do
+  add conform --target "$chip"
+done
+
 # Each finding with PTX in the end: MLIR's own lowering, after the guilty passes.
 to_ptx="--gpu-lower-to-nvvm-pipeline='cubin-chip=sm_80 cubin-features=+ptx80 cubin-format=isa'"
 for finding in findings/*.mlir; do
@@ -34,7 +38,7 @@ for finding in findings/*.mlir; do
   esac
 done
 
-for campaign in sm_80:400 sm_90:800 gfx90a:100 gfx942:100 gfx1100:100; do
+for campaign in sm_80:300 sm_90:600 gfx90a:100 gfx942:100 gfx1100:100; do
   add fuzz --target "${campaign%:*}" --cases "${campaign#*:}" --inputs 2 --out "$work/$campaign"
 done
 

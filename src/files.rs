@@ -93,12 +93,18 @@ fn replace(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::
     new.persist(path).map(drop).map_err(|error| error.error)
 }
 
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Problem> {
+    replace(path, |file| io::Write::write_all(file, bytes)).map_err(cannot_write(path))
+}
+
+pub fn make_folder(path: &Path) -> Result<(), Problem> {
+    fs::create_dir_all(path).map_err(cannot_write(path))
+}
+
 /// Writes a command's product to `path`, or else leaves it in the report for stdout.
 pub fn deliver(product: Vec<u8>, path: Option<&Path>, report: &mut Report) -> Result<(), Problem> {
     match path.filter(|path| !is_stdio(path)) {
-        Some(path) => {
-            replace(path, |file| io::Write::write_all(file, &product)).map_err(cannot_write(path))
-        }
+        Some(path) => write(path, &product),
         None => {
             report.output = product;
             Ok(())
@@ -108,7 +114,7 @@ pub fn deliver(product: Vec<u8>, path: Option<&Path>, report: &mut Report) -> Re
 
 /// Moves a run's results and memrefs from its report to `.npy` files.
 pub fn save_arrays(report: &mut Report, folder: &Path) -> Result<(), Problem> {
-    fs::create_dir_all(folder).map_err(cannot_write(folder))?;
+    make_folder(folder)?;
     let results = std::mem::take(&mut report.returned)
         .into_iter()
         .enumerate()

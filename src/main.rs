@@ -51,6 +51,16 @@ fn execute(cli: &Cli, args: &[OsString], stack_bytes: usize) -> ExitCode {
         Command::Reduce(flags) => commands::reduce(flags),
         Command::Fuzz(flags) => return conclude(commands::fuzz(flags, stack_bytes), cli),
         Command::Report(flags) => return conclude(commands::report(flags), cli),
+        Command::Conform(flags) => match commands::conform(flags, stack_bytes) {
+            Ok(outcome) => {
+                let written = match cli.format {
+                    Format::Json => render::conformance_json(&outcome),
+                    Format::Text => render::conformance_text(&outcome),
+                };
+                return exit_code(if written { outcome.verdict } else { Verdict::Invalid }, false);
+            }
+            Err(problem) => Report::of(|_| Err(problem)),
+        },
         Command::Replay(flags) => commands::replay(flags, &mut context),
         Command::Opt(flags) => commands::opt(flags),
         Command::Compile(flags) => commands::compile(flags),

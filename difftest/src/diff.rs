@@ -50,14 +50,28 @@ impl Comparison {
     }
 }
 
-/// `diff` of each source, with each other program started once for them all.
+/// [`diff_each`] with one execution for all.
 pub fn diff_all(
     sources: &[&Module],
     comparison: &Comparison,
     execution: &Execution,
     tools: &mut Tools,
 ) -> Vec<Report> {
-    let mut comparison = comparison.clone();
+    diff_each(
+        &sources.iter().map(|&source| (source, execution)).collect::<Vec<_>>(),
+        comparison,
+        tools,
+    )
+}
+
+/// `diff` of each source, with each other program started once for them all.
+pub fn diff_each(
+    jobs: &[(&Module, &Execution)],
+    comparison: &Comparison,
+    tools: &mut Tools,
+) -> Vec<Report> {
+    let (mut comparison, sources) =
+        (comparison.clone(), &jobs.iter().map(|job| job.0).collect::<Vec<_>>());
     match &mut comparison.subject {
         Subject::Pipeline(pipeline) => {
             let texts: Vec<_> = sources.iter().map(|source| source.source.text.as_str()).collect();
@@ -66,8 +80,10 @@ pub fn diff_all(
         Subject::Target(target) => Built::prefetch(sources, target, tools),
         _ => {}
     }
-    let reports =
-        sources.iter().map(|source| diff(source, &comparison, execution, tools)).collect();
+    let reports = jobs
+        .iter()
+        .map(|(source, execution)| diff(source, &comparison, execution, tools))
+        .collect();
     tools.prefetched.clear();
     reports
 }
@@ -124,7 +140,7 @@ pub fn diff(
             || Launches::capture(source, subject, execution, entry.pattern.original(), &options);
         let (mut series, lack) = match subject {
             _ if *inputs == 1 => (Vec::new(), None),
-            Subject::Target(..) if is_closed => {
+            Subject::Target(_) | Subject::Exec(_) if is_closed => {
                 (launches()?.of_kernels(&entry.compiled), Some(NO_BUFFER))
             }
             Subject::Pipeline(pipeline) if is_closed => (
@@ -139,8 +155,7 @@ pub fn diff(
             Some(lack) => referee.report.note(format!("{lack}, so there is only one input")),
             None => {}
         }
-        let has_only_kernels = matches!(subject, Subject::Target(..) | Subject::Ptx(_));
-        referee.conclude(has_only_kernels && first.stop.is_none())
+        referee.conclude(subject.has_only_kernels() && first.stop.is_none())
     })
 }
 

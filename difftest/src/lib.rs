@@ -12,6 +12,7 @@ mod chip;
 mod compare;
 mod device;
 mod diff;
+mod exec;
 mod extract;
 mod finding;
 pub mod html;
@@ -33,7 +34,8 @@ mod tools;
 pub use array::{Array, write_npy};
 pub use bundle::{Bundle, Case, Replay, replay};
 pub use device::DeviceChoice;
-pub use diff::{Comparison, diff, diff_all};
+pub use diff::{Comparison, diff, diff_all, diff_each};
+pub use exec::Exec;
 pub use finding::{
     Cause, Cell, Dossier, Elements, Invocation, Location, Saved, Sorted, Thread, Versions,
     investigate, investigate_finding, sort_out,

@@ -49,7 +49,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub warnings: Vec<Diagnostic>,
     pub notes: Vec<String>,
-    /// `oracle`, `emu`, `cuda`, `hip` or `vulkan`, once that is known.
+    /// `oracle`, `emu`, `cuda`, `hip`, `vulkan` or `exec`, once that is known.
     pub device: Option<&'static str>,
     /// What the driver calls the device.
     pub device_name: Option<String>,
@@ -188,11 +188,11 @@ impl Problem {
         Self::NoAnswer(Verdict::Invalid, Diagnostic::new(message, None))
     }
 
-    pub(crate) fn inconclusive(message: impl Into<String>, place: Option<Place>) -> Self {
+    pub fn inconclusive(message: impl Into<String>, place: Option<Place>) -> Self {
         Self::NoAnswer(Verdict::Inconclusive, Diagnostic::new(message, place))
     }
 
-    pub(crate) fn found(
+    pub fn found(
         verdict: Verdict,
         kind: &'static str,
         message: String,
@@ -221,6 +221,9 @@ impl Problem {
             }
             DeviceError::TimedOut(message) => {
                 Self::inconclusive(format!("{message}; `--timeout` raises the limit"), place)
+            }
+            DeviceError::Declined(message) => {
+                Self::NoAnswer(Verdict::Refused, Diagnostic::new(message, place))
             }
             DeviceError::Rejected(message) | DeviceError::Unavailable(message) => {
                 Self::NoAnswer(Verdict::Invalid, Diagnostic::new(message, place))

@@ -1,5 +1,6 @@
 //! What is tested: a compiled form of the source.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::bundle::Code;
 use crate::device::{DeviceChoice, Runner};
 use crate::lowered::{Artifact, Lowered};
 use crate::report::{Diagnostic, Problem, Report, Verdict};
-use crate::{Comparison, Culprit, Loader, Pipeline, Tools};
+use crate::{Comparison, Culprit, Exec, Loader, Pipeline, Tools};
 
 pub(crate) const NO_KERNEL: &str = "the program has no kernel, so there is nothing to test";
 const PTX_SUBGROUP_SIZE: u32 = 32;
@@ -25,6 +26,7 @@ pub enum Subject {
     /// The built-in code generator.
     Target(Target),
     Pipeline(Pipeline),
+    Exec(Exec),
     /// What something else compiled.
     Ptx(Arc<Source>),
     Mlir(Box<Module>),
@@ -35,9 +37,15 @@ impl Subject {
         match self {
             Self::Target(target) => Some(target.chip.subgroup_size()),
             Self::Pipeline(pipeline) => pipeline.subgroup_size(),
+            Self::Exec(exec) => Some(exec.description.subgroup_size),
             Self::Ptx(_) => Some(PTX_SUBGROUP_SIZE),
             Self::Mlir(module) => crate::chip::subgroup_size_of(module),
         }
+    }
+
+    /// Whether the interpreter runs the source's own host code around its kernels.
+    pub fn has_only_kernels(&self) -> bool {
+        matches!(self, Self::Target(_) | Self::Exec(_) | Self::Ptx(_))
     }
 
     /// The source with its kernels as this subject has them.
@@ -76,6 +84,14 @@ fn check_subgroup_size(chosen: Option<u32>, lanes: u32, whose: &str) -> Result<(
     }
 }
 
+fn kernels_of(source: &Module, subject: &Subject) -> Result<(Module, Vec<KernelSymbol>), Problem> {
+    let outlined = subject.outline(source);
+    match kernel_symbols(&outlined) {
+        symbols if symbols.is_empty() => Err(Problem::inconclusive(NO_KERNEL, None)),
+        symbols => Ok((outlined, symbols)),
+    }
+}
+
 /// The compiled program, ready to run.
 pub(crate) struct Compiled {
     executable: Executable,
@@ -108,6 +124,16 @@ impl Compiled {
             }
             Subject::Pipeline(pipeline) => {
                 Self::of_pipeline(pipeline, source, entry, comparison, tools, report)
+            }
+            Subject::Exec(exec) => {
+                let (name, lanes) = (&exec.description.name, exec.description.subgroup_size);
+                check_subgroup_size(report.subgroup_size, lanes, &format!("of {name}"))?;
+                (report.device, report.device_name, report.level) =
+                    (Some("exec"), Some(name.clone()), Some("mlir"));
+                let (outlined, symbols) = kernels_of(source, &comparison.subject)?;
+                let device =
+                    Runner::Driver(Rc::new(RefCell::new(exec.device(&outlined, &symbols)?)));
+                Self::of_outlined(&outlined, &entry.name, &symbols, device.into())
             }
             Subject::Ptx(file) => {
                 check_warp_size(report.subgroup_size)?;
@@ -146,11 +172,7 @@ impl Compiled {
         report: &mut Report,
         build: impl FnOnce(&Module, &mut Tools) -> Result<Built, Problem>,
     ) -> Result<Self, Problem> {
-        let outlined = comparison.subject.outline(source);
-        let symbols = kernel_symbols(&outlined);
-        if symbols.is_empty() {
-            return Err(Problem::inconclusive(NO_KERNEL, None));
-        }
+        let (outlined, symbols) = kernels_of(source, &comparison.subject)?;
         let (built, is_fresh) =
             (build(&outlined, tools)?, matches!(comparison.subject, Subject::Target(_)));
         let runner = built.runner(is_fresh, comparison.device, tools, report)?;

@@ -93,6 +93,19 @@ pub enum DeviceError {
     TimedOut(String),
     /// The driver would not load the code.
     Rejected(String),
+    /// The device lacks something that this launch needs.
+    Declined(String),
     /// No driver, no GPU, or a failure that says nothing about the code.
     Unavailable(String),
+}
+
+impl DeviceError {
+    pub fn message(&self) -> &str {
+        let (Self::Faulted(it)
+        | Self::TimedOut(it)
+        | Self::Rejected(it)
+        | Self::Declined(it)
+        | Self::Unavailable(it)) = self;
+        it
+    }
 }

@@ -5,7 +5,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use warpdiff_interp::nvidia::system::FAILED_ASSERTION;
-use warpdiff_interp::{DeviceError, FaultKind, Printed, Stop};
+use warpdiff_interp::{FaultKind, Printed, Stop};
 use warpdiff_ir::{Error, ErrorKind, Level, Place, render};
 
 pub const CHECKS_VARIABLE: &str = "WARPDIFF_CHECKS";
@@ -62,9 +62,7 @@ pub fn outcome(printed: &[Printed], stop: Option<&Stop>) {
         Some(Stop::Unsupported(error)) => refuse(error),
         Some(Stop::Limit { message, place, .. }) => end(Status::NoAnswer, &at(message, place)),
         Some(Stop::Device { error, launch }) => {
-            use DeviceError::{Faulted, Rejected, TimedOut, Unavailable};
-            let (Faulted(why) | Rejected(why) | TimedOut(why) | Unavailable(why)) = error;
-            end(Status::Undefined, &at(&format!("launch: {why}"), launch));
+            end(Status::Undefined, &at(&format!("launch: {}", error.message()), launch));
         }
     }
 }

@@ -43,11 +43,7 @@ fn path(found: Result<PathBuf, MissingTool>) -> Result<String, String> {
 }
 
 fn device(found: Result<impl ToString, DeviceError>) -> Result<String, String> {
-    found.map(|it| it.to_string()).map_err(|error| {
-        let (DeviceError::Faulted(why)
-        | DeviceError::TimedOut(why)
-        | DeviceError::Rejected(why)
-        | DeviceError::Unavailable(why)) = error;
-        format!("{why}; compiled code runs on the emulator instead")
-    })
+    found
+        .map(|it| it.to_string())
+        .map_err(|error| format!("{}; compiled code runs on the emulator instead", error.message()))
 }

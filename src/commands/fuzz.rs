@@ -70,8 +70,9 @@ pub fn fuzz(flags: &FuzzFlags, stack_bytes: usize) -> Result<Judged, Problem> {
         .transpose()?
         .unwrap_or_default();
     let prepare = &flags.comparison.prepare;
-    let compiler = match comparison.subject {
+    let compiler = match &comparison.subject {
         Subject::Target(..) => format!("LLVM {}", tools.worker.version()?),
+        Subject::Exec(exec) => exec.description.name.clone(),
         _ => loader.mlir_opt.fingerprint()?,
     };
     let invocation = flags.comparison.invocation(

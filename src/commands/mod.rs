@@ -1,6 +1,7 @@
 //! Each command, from its flags to its report.
 
 mod compile;
+mod conform;
 mod diff;
 mod doctor;
 mod fuzz;
@@ -12,6 +13,7 @@ mod report;
 mod subject;
 
 pub use compile::compile;
+pub use conform::{Conformance, conform};
 pub use diff::diff;
 pub use doctor::{Check, doctor};
 pub use fuzz::{Judged, fuzz};

@@ -100,6 +100,7 @@ impl ComparisonFlags {
             ("-O", self.level.map(|level| level.to_string())),
             ("--toolkit", self.toolkit.as_ref().map(|path| absolute(path.as_os_str()))),
             ("--against", self.subject.against.as_ref().map(|path| absolute(path.as_os_str()))),
+            ("--exec", self.subject.exec.as_deref().map(program)),
             ("--mlir-opt", read.mlir_opt.as_deref().map(program)),
             ("--device", device.map(|device| device.get_name().to_owned())),
             ("--timeout", read.timeout.map(|timeout| timeout.as_secs_f64().to_string())),

@@ -17,6 +17,6 @@ pub fn replay(flags: &ReplayFlags, context: &mut Context) -> Report {
     };
     let line = ProgressLine::new();
     warpdiff_difftest::replay(&plan, &subject::tools(&flags.read), &|done, all| {
-        line.show_replay(done, all)
+        line.show_cases(done, all)
     })
 }

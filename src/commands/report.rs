@@ -1,7 +1,7 @@
 //! `warpdiff report`.
 
 use warpdiff_difftest::campaign::Summary;
-use warpdiff_difftest::{Problem, Report, html};
+use warpdiff_difftest::{Problem, html};
 
 use super::Judged;
 use crate::files;
@@ -17,7 +17,7 @@ pub fn report(flags: &ReportFlags) -> Result<Judged, Problem> {
     let mut judged = flags.gates.judge(Summary::of(&flags.folders)?, flags.gates.known()?)?;
     let Judged { summary, known, verdict, reason, .. } = &judged;
     let page = html::page(summary, known, *verdict, reason.as_deref());
-    files::deliver(page.into_bytes(), Some(&path), &mut Report::default())?;
+    files::write(&path, page.as_bytes())?;
     judged.notes.push(format!("the page is {}", path.display()));
     Ok(judged)
 }

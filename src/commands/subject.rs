@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use warpdiff_codegen::{OptLevel, Target, Worker, beside_running_program};
-use warpdiff_difftest::{Comparison, DeviceChoice, Pipeline, Problem, Subject, Tools};
+use warpdiff_difftest::{Comparison, DeviceChoice, Exec, Pipeline, Problem, Subject, Tools};
 use warpdiff_ir::Module;
 
 use crate::files;
@@ -44,6 +44,9 @@ impl ComparisonFlags {
                 Subject::Target(target)
             }
             (None, Some(path)) => Subject::of_file(read.text(path, notes)?, &loader, notes)?,
+            _ if let Some(program) = &self.subject.exec => {
+                Subject::Exec(Exec::open(program.clone(), loader.mlir_opt.timeout)?)
+            }
             (None, None) => Subject::Pipeline(Pipeline::new(&loader, &self.subject.pipeline)?),
         };
         let device = self.device.choice();

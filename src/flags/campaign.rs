@@ -34,7 +34,7 @@ pub struct FuzzFlags {
     #[arg(long, value_name = "DIR")]
     pub corpus: Option<PathBuf>,
     /// Add the compiled code, the inputs and the expected results to this file, for `replay`
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "exec")]
     pub bundle: Option<PathBuf>,
     /// Take only every Nth program; I counts from 0 or from 1
     #[arg(long, value_name = "I/N", value_parser = shard)]

@@ -2,6 +2,7 @@
 
 mod campaign;
 mod compiler;
+mod conform;
 mod values;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use std::time::Duration;
 pub use campaign::{FuzzFlags, GateFlags, GenFlags, ReportFlags};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 pub use compiler::{CompileFlags, OptFlags, Pass};
+pub use conform::ConformFlags;
 use values::{bytes, seconds, sizes, thread};
 use warpdiff_codegen::{Chip, OptLevel};
 use warpdiff_interp::{Limits, Options, TracedThread};
@@ -47,6 +49,8 @@ pub enum Command {
     Fuzz(FuzzFlags),
     /// Merge the folders of campaigns, and write one HTML page
     Report(ReportFlags),
+    /// Run the conformance suite on the oracle, or on a compiler and its device
+    Conform(ConformFlags),
     /// Run a bundle on a device, without any compiler
     Replay(ReplayFlags),
     /// Parse, verify, rewrite and print MLIR
@@ -70,6 +74,7 @@ impl Command {
             | Self::Diff(DiffFlags { run, .. })
             | Self::Reduce(ReduceFlags { run, .. }) => Some(&run.read),
             Self::Fuzz(FuzzFlags { read, .. })
+            | Self::Conform(ConformFlags { read, .. })
             | Self::Replay(ReplayFlags { read, .. })
             | Self::Opt(OptFlags { read, .. })
             | Self::Compile(CompileFlags { read, .. }) => Some(read),
@@ -188,7 +193,7 @@ pub struct DiffFlags {
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Add the compiled code, the inputs and the expected results to this file, for `replay`
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "exec")]
     pub bundle: Option<PathBuf>,
     #[command(flatten)]
     pub run: RunFlags,
@@ -227,10 +232,10 @@ pub struct ComparisonFlags {
     #[command(flatten)]
     pub subject: SubjectFlags,
     /// The code generator's optimisation level, 0 to 3 [default: 3]
-    #[arg(short = 'O', value_name = "N", conflicts_with_all = ["against", "pipeline"])]
+    #[arg(short = 'O', value_name = "N", conflicts_with_all = ["against", "pipeline", "exec"])]
     pub level: Option<OptLevel>,
     /// The CUDA or ROCm folder for the code generator [default: the usual ones]
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["against", "pipeline"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["against", "pipeline", "exec"])]
     pub toolkit: Option<PathBuf>,
     /// Where the compiled code runs
     #[arg(long, value_enum, default_value_t = Device::Auto)]
@@ -255,6 +260,9 @@ pub struct SubjectFlags {
     /// Test a file that was already compiled: MLIR or PTX
     #[arg(long, value_name = "FILE")]
     pub against: Option<PathBuf>,
+    /// Test a vendor's own compiler and device, which this program drives
+    #[arg(long, value_name = "PROGRAM", conflicts_with = "device")]
+    pub exec: Option<OsString>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -64,7 +64,7 @@ fn diagnostic(diagnostic: &Diagnostic) -> Value {
     json!({"message": diagnostic.message, "locations": locations.collect::<Value>()})
 }
 
-fn finding(finding: &Finding, context: &Context) -> Value {
+pub(super) fn finding(finding: &Finding, context: &Context) -> Value {
     let mut object = diagnostic(&finding.diagnostic);
     object["kind"] = finding.kind.into();
     object["element"] = finding.element.clone().into();

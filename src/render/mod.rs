@@ -1,6 +1,7 @@
 //! A report as text or as JSON.
 
 mod campaign;
+mod conformance;
 mod json;
 mod progress;
 mod text;
@@ -8,9 +9,10 @@ mod text;
 use std::io::{ErrorKind, Write};
 
 pub use campaign::{campaign_json, campaign_text};
+pub use conformance::{conformance_json, conformance_text};
 pub use json::json;
 pub use progress::ProgressLine;
-pub use text::text;
+pub use text::{text, venue};
 use warpdiff_difftest::Finding;
 
 use crate::commands::Check;

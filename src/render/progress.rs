@@ -37,7 +37,7 @@ impl ProgressLine {
         self.say(&state);
     }
 
-    pub fn show_replay(&self, done: usize, all: usize) {
+    pub fn show_cases(&self, done: usize, all: usize) {
         self.say(&format!("{done} of {all} cases"));
     }
 

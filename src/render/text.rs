@@ -93,15 +93,17 @@ fn summary(report: &Report, unit: &str) -> String {
             line += &format!(", {} more may be anything", report.values_not_compared);
         }
     }
-    if let Some((device, level)) = report.device.zip(report.level) {
-        let names: Vec<_> =
-            report.device_name.iter().chain(&report.driver).map(String::as_str).collect();
-        let names =
-            if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
-        let size = report.subgroup_size.map_or("mixed".into(), |size| size.to_string());
-        line += &format!(" [device {device}{names}, level {level}, subgroup size {size}]");
-    }
-    line
+    line + &venue(report, report.subgroup_size)
+}
+
+/// Where it ran, in brackets after a space. Empty if that is not known.
+pub fn venue(report: &Report, subgroup_size: Option<u32>) -> String {
+    let Some((device, level)) = report.device.zip(report.level) else { return String::new() };
+    let names: Vec<_> =
+        report.device_name.iter().chain(&report.driver).map(String::as_str).collect();
+    let names = if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
+    let size = subgroup_size.map_or("mixed".into(), |size| size.to_string());
+    format!(" [device {device}{names}, level {level}, subgroup size {size}]")
 }
 
 /// A scalar stands alone on its line, as `mlir-runner` has it.

@@ -19,10 +19,11 @@ fn with_stand_in(folder: &Folder, program: &str, line: &str) -> Report {
 
 #[test]
 fn arguments_lie_where_the_metadata_says() {
-    let body = r#"gpu.printf "%d %g %d %g %d\n", %a, %b, %c, %d, %e : i8, f64, i16, f32, i1
-        memref.store %i3, %out[%thread] : !ints"#;
-    let mixed =
-        function("%a: i8, %b: f64, %c: i16, %d: f32, %e: i1, %out: !ints", &launch(1, 2, body));
+    let types = ["i8", "f64", "i16", "f32", "i1"];
+    let params = types.map(|ty| format!("%an_{ty}: {ty}, %to_{ty}: memref<2x{ty}>")).join(", ");
+    let stores =
+        types.map(|ty| format!("memref.store %an_{ty}, %to_{ty}[%thread] : memref<2x{ty}>"));
+    let mixed = function(&params, &launch(1, 2, &stores.join("\n")));
     let files =
         ["views", "workgroup-memory"].map(|name| read(format!("tests/programs/{name}.mlir")));
     for program in files.into_iter().chain([mixed]) {

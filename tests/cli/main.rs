@@ -9,6 +9,7 @@ mod cases;
 mod comparison;
 #[cfg(feature = "llvm")]
 mod compile;
+mod conform;
 #[cfg(feature = "llvm")]
 mod correct_compilers;
 #[cfg(feature = "llvm")]
@@ -16,6 +17,7 @@ mod cuda;
 #[cfg(feature = "llvm")]
 mod damaged_ptx;
 mod drop_in;
+mod exec;
 mod faults;
 mod findings;
 mod generate;

@@ -84,7 +84,7 @@ pub fn investigate_finding(
     let pinned =
         Execution { subgroup_size: report.subgroup_size, trace: None, ..execution.clone() };
     // A compiled file cannot follow its source.
-    let can_reduce = matches!(comparison.subject, Subject::Target(..) | Subject::Pipeline(_));
+    let can_reduce = !matches!(comparison.subject, Subject::Ptx(_) | Subject::Mlir(_));
     let rejected = trial::rejected_op(finding);
     let start = can_reduce.then(|| pin::pin(source, finding, &pinned, &mut trial)).flatten();
     let (case, reduced, cause) = match start.and_then(|start| shrink(start, &mut trial)) {

@@ -237,6 +237,7 @@ impl Versions {
                     String::from_utf8_lossy(&it).split_whitespace().collect::<Vec<_>>().join(" ")
                 })
             }
+            Subject::Exec(exec) => Some(exec.description.name.clone()),
             Subject::Ptx(_) | Subject::Mlir(_) => None,
         };
         Self { warpdiff: env!("CARGO_PKG_VERSION").to_owned(), compiler }

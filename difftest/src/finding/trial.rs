@@ -149,6 +149,7 @@ impl<'a> Trial<'a> {
             (Some(culprit), _) => culprit.pass.clone(),
             (None, Subject::Pipeline(_)) => "pipeline".to_owned(),
             (None, Subject::Target(..)) => "codegen".to_owned(),
+            (None, Subject::Exec(_)) => "exec".to_owned(),
             (None, _) => "file".to_owned(),
         }
     }

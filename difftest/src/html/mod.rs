@@ -28,6 +28,54 @@ pub fn page(summary: &Summary, known: &Known, verdict: Verdict, reason: Option<&
         summary.groups.iter().partition(|group| known.lists(&group.finding.key));
     let title = format!("warpdiff: {}", amount(new.len() as u64, "new finding"));
     let (cases, compared) = (summary.tally.cases(), summary.tally.compared());
+    let body = html! {
+        header {
+            h1 { (title) }
+            p {
+                "The verdict is " strong { (verdict.name()) } ". Of "
+                (amount(cases, "program")) ", " (number(compared)) " gave an answer about the compiler."
+            }
+            @if let Some(reason) = reason { p.notice { "Note: " (reason) "." } }
+            (subjects(&summary.parts))
+            nav {
+                a href="#findings" { "Findings" }
+                a href="#programs" { "Programs" }
+                a href="#off" { "Switched off" }
+                a href="#compared" { "What was compared" }
+                a href="#folders" { "Folders" }
+            }
+        }
+        main {
+            h2 #findings { "Findings" }
+            @if new.is_empty() { p { "Nothing new was found." } }
+            (findings(&new, "new", new.len() <= MOST_UNFOLDED))
+            @if !old.is_empty() {
+                h2 { "Known findings" }
+                p { "The file of known findings lists these, so they do not affect the verdict." }
+                (findings(&old, "known", false))
+            }
+            @if !summary.unreduced.is_empty() {
+                details.more {
+                    summary { (amount(summary.unreduced.len() as u64, "failing program")) " not reduced yet" }
+                    ul { @for path in &summary.unreduced { li { code { (path.display()) } } } }
+                }
+            }
+            h2 #programs { "Programs" }
+            (coverage::counts(&summary.tally))
+            h2 #off { "Switched off" }
+            (coverage::switched_off(&summary.parts))
+            h2 #compared { "What was compared" }
+            (coverage::ops(&summary.tally))
+            (coverage::features(&summary.tally))
+            h2 #folders { "Folders" }
+            (folders(&summary.parts))
+        }
+    };
+    document(&title, &body)
+}
+
+/// A whole page in the project's style.
+pub fn document(title: &str, body: &Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -38,49 +86,7 @@ pub fn page(summary: &Summary, known: &Known, verdict: Verdict, reason: Option<&
                 title { (title) }
                 style { (PreEscaped(STYLE)) }
             }
-            body {
-                header {
-                    h1 { (title) }
-                    p {
-                        "The verdict is " strong { (verdict.name()) } ". Of "
-                        (amount(cases, "program")) ", " (number(compared)) " gave an answer about the compiler."
-                    }
-                    @if let Some(reason) = reason { p.notice { "Note: " (reason) "." } }
-                    (subjects(&summary.parts))
-                    nav {
-                        a href="#findings" { "Findings" }
-                        a href="#programs" { "Programs" }
-                        a href="#off" { "Switched off" }
-                        a href="#compared" { "What was compared" }
-                        a href="#folders" { "Folders" }
-                    }
-                }
-                main {
-                    h2 #findings { "Findings" }
-                    @if new.is_empty() { p { "Nothing new was found." } }
-                    (findings(&new, "new", new.len() <= MOST_UNFOLDED))
-                    @if !old.is_empty() {
-                        h2 { "Known findings" }
-                        p { "The file of known findings lists these, so they do not affect the verdict." }
-                        (findings(&old, "known", false))
-                    }
-                    @if !summary.unreduced.is_empty() {
-                        details.more {
-                            summary { (amount(summary.unreduced.len() as u64, "failing program")) " not reduced yet" }
-                            ul { @for path in &summary.unreduced { li { code { (path.display()) } } } }
-                        }
-                    }
-                    h2 #programs { "Programs" }
-                    (coverage::counts(&summary.tally))
-                    h2 #off { "Switched off" }
-                    (coverage::switched_off(&summary.parts))
-                    h2 #compared { "What was compared" }
-                    (coverage::ops(&summary.tally))
-                    (coverage::features(&summary.tally))
-                    h2 #folders { "Folders" }
-                    (folders(&summary.parts))
-                }
-            }
+            body { (body) }
         }
     };
     page.into_string()

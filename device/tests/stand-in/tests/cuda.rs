@@ -48,10 +48,9 @@ fn printed(device: &mut CudaDevice, launch: Launch) -> String {
 
 #[track_caller]
 fn assert_fails<T>(outcome: Result<T, DeviceError>, kind: fn(String) -> DeviceError, part: &str) {
-    use DeviceError::{Faulted, Rejected, TimedOut, Unavailable};
     let error = outcome.err().expect("it fails");
-    let (Faulted(text) | Rejected(text) | TimedOut(text) | Unavailable(text)) = &error;
-    assert!(error == kind(text.clone()) && text.contains(part), "{error:?}");
+    let text = error.message();
+    assert!(error == kind(text.into()) && text.contains(part), "{error:?}");
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub(in crate::mlir) fn is_wide(ty: &Type) -> bool {
 }
 
 pub(in crate::mlir) fn knows_wide(op: &Op) -> bool {
-    let known = "add and ashr bitcast call extractvalue icmp insertvalue load lshr mlir.constant \
+    let known = "add and ashr bitcast call extractvalue freeze icmp insertvalue load lshr mlir.constant \
         mlir.poison mlir.undef mlir.zero mul or select sext shl store sub trunc xor zext";
     op.name.strip_prefix("llvm.").is_some_and(|name| known.split(' ').any(|it| it == name))
 }

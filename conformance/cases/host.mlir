@@ -1,0 +1,74 @@
+// case: round-trip
+// rule: semantics.md#memory
+// ops: gpu.alloc gpu.memcpy gpu.dealloc gpu.wait
+// scope: host
+// size: 8
+// for: T in ["i8", "i32", "f64"]
+// expect: x[t]
+%start = gpu.wait async
+%device, %allocated = gpu.alloc async [%start] () : !buffer
+%there = gpu.memcpy async [%allocated] %device, %in : !buffer, !buffer
+%back = gpu.memcpy async [%there] %out, %device : !buffer, !buffer
+%freed = gpu.dealloc async [%back] %device : !buffer
+gpu.wait [%freed]
+
+// -----
+
+// case: fill
+// rule: semantics.md#memory
+// ops: gpu.memset
+// scope: host
+// size: 8
+// for: T in ["i16", "i32", "f32", "i64"]
+// expect: -1
+%start = gpu.wait async
+%device, %allocated = gpu.alloc async [%start] (%c8) : memref<?x!t>
+%filled = gpu.memset async [%allocated] %device, %minus_one : memref<?x!t>, !t
+%back = gpu.memcpy async [%filled] %out, %device : !buffer, memref<?x!t>
+gpu.wait [%back]
+
+// -----
+
+// case: join
+// rule: semantics.md#memory
+// ops: gpu.wait
+// scope: host
+// size: 8
+// expect: x[t]
+// The copy follows both forks, although it needs only one.
+%left = gpu.wait async
+%right = gpu.wait async
+%first, %a = gpu.alloc async [%left] () : !buffer
+%second, %b = gpu.alloc async [%right] () : !buffer
+%filled = gpu.memset async [%a] %first, %i0 : !buffer, i32
+%copied = gpu.memcpy async [%b] %second, %in : !buffer, !buffer
+%joined = gpu.wait async [%filled, %copied]
+%back = gpu.memcpy async [%joined] %out, %second : !buffer, !buffer
+gpu.wait [%back]
+
+// -----
+
+// case: shared-with-the-host
+// rule: semantics.md#memory
+// ops: gpu.alloc
+// scope: host
+// size: 8
+// expect: x[t]
+%shared = gpu.alloc host_shared () : !buffer
+memref.copy %in, %shared : !buffer to !buffer
+memref.copy %shared, %out : !buffer to !buffer
+
+// -----
+
+// case: registered
+// rule: semantics.md#memory
+// ops: gpu.host_register gpu.host_unregister gpu.set_default_device
+// scope: host
+// size: 8
+// expect: x[t]
+// None of them changes the contents.
+gpu.set_default_device %i0
+%unranked = memref.cast %in : !buffer to memref<*x!t>
+gpu.host_register %unranked : memref<*x!t>
+gpu.host_unregister %unranked : memref<*x!t>
+memref.copy %in, %out : !buffer to !buffer

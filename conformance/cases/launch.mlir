@@ -1,0 +1,154 @@
+// case: kernel
+// rule: semantics.md#launches
+// ops: gpu.launch_func gpu.module gpu.func gpu.return
+// for: T in ["i8", "i32", "i64", "f16", "bf16", "f64"]
+// grid: [2, 1, 3]
+// block: [3, 2]
+// expect: x[size - 1 - t]
+%last = arith.constant {{ size - 1 }} : index
+%mirror = arith.subi %last, %t : index
+%r = memref.load %in[%mirror] : !buffer
+
+// -----
+
+// case: known-sizes
+// rule: semantics.md#launches
+// ops: gpu.func gpu.launch_func
+// grid: [2, 3]
+// block: [4, 1, 2]
+// attributes: known_block_size = array<i32: 4, 1, 2>, known_grid_size = array<i32: 2, 3, 1>
+// expect: 2 * 3
+%depth = gpu.block_dim z
+%height = gpu.grid_dim y
+%id = arith.muli %depth, %height : index
+%r = arith.index_cast %id : index to i32
+
+// -----
+
+// case: early-return
+// rule: semantics.md#threads-and-convergence
+// ops: gpu.return
+// expect: untouched if k is odd else x[t]
+%bit = arith.andi %k, %i1 : i32
+%is_odd = arith.cmpi ne, %bit, %i0 : i32
+cf.cond_br %is_odd, ^leave, ^stay
+^leave:
+gpu.return
+^stay:
+memref.store %x, %out[%t] : !buffer
+
+// -----
+
+// case: ids-and-sizes
+// rule: semantics.md#launches
+// ops: gpu.launch gpu.terminator
+// scope: launch
+// size: 8
+// expect: t % 4 + 2 * 4
+gpu.launch blocks(%bx, %by, %bz) in (%gx = %c2, %gy = %c1, %gz = %c1)
+    threads(%tx, %ty, %tz) in (%nx = %c4, %ny = %c1, %nz = %c1) {
+  %before = arith.muli %bx, %nx : index
+  %at = arith.addi %before, %tx : index
+  %all = arith.muli %gx, %nx : index
+  %value = arith.addi %tx, %all : index
+  %word = arith.index_cast %value : index to i32
+  memref.store %word, %out[%at] : !buffer
+  gpu.terminator
+}
+
+// -----
+
+// case: captured-values
+// rule: semantics.md#launches
+// ops: gpu.launch
+// scope: launch
+// size: 8
+// for: T in ["i16", "f64"]
+// expect: x[3]
+%seen = memref.load %in[%c3] : !buffer
+gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+    threads(%tx, %ty, %tz) in (%nx = %c8, %ny = %c1, %nz = %c1) {
+  memref.store %seen, %out[%tx] : !buffer
+  gpu.terminator
+}
+
+// -----
+
+// case: cluster-size
+// rule: semantics.md#launches
+// ops: gpu.launch
+// scope: launch
+// size: 8
+// expect: 2
+gpu.launch clusters(%cx, %cy, %cz) in (%mx = %c2, %my = %c1, %mz = %c1)
+    blocks(%bx, %by, %bz) in (%gx = %c8, %gy = %c1, %gz = %c1)
+    threads(%tx, %ty, %tz) in (%nx = %c1, %ny = %c1, %nz = %c1) {
+  %word = arith.index_cast %mx : index to i32
+  memref.store %word, %out[%bx] : !buffer
+  gpu.terminator
+}
+
+// -----
+
+// case: workgroup-attribution
+// rule: semantics.md#launches
+// ops: gpu.launch
+// scope: launch
+// size: 8
+// expect: x[xor(t, 3)]
+gpu.launch blocks(%bx, %by, %bz) in (%gx = %c2, %gy = %c1, %gz = %c1)
+    threads(%tx, %ty, %tz) in (%nx = %c4, %ny = %c1, %nz = %c1)
+    workgroup(%tile: memref<4xi32, #gpu.address_space<workgroup>>) {
+  %before = arith.muli %bx, %nx : index
+  %at = arith.addi %before, %tx : index
+  %x = memref.load %in[%at] : !buffer
+  memref.store %x, %tile[%tx] : memref<4xi32, #gpu.address_space<workgroup>>
+  gpu.barrier
+  %mirror = arith.subi %c3, %tx : index
+  %y = memref.load %tile[%mirror] : memref<4xi32, #gpu.address_space<workgroup>>
+  memref.store %y, %out[%at] : !buffer
+  gpu.terminator
+}
+
+// -----
+
+// case: one-after-another
+// rule: semantics.md#memory
+// ops: gpu.launch
+// scope: launch
+// size: 8
+// expect: 7 - t
+gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+    threads(%tx, %ty, %tz) in (%nx = %c8, %ny = %c1, %nz = %c1) {
+  %word = arith.index_cast %tx : index to i32
+  memref.store %word, %in[%tx] : !buffer
+  gpu.terminator
+}
+gpu.launch blocks(%bx, %by, %bz) in (%gx = %c8, %gy = %c1, %gz = %c1)
+    threads(%tx, %ty, %tz) in (%nx = %c1, %ny = %c1, %nz = %c1) {
+  %last = arith.subi %c8, %c1 : index
+  %mirror = arith.subi %last, %bx : index
+  %y = memref.load %in[%mirror] : !buffer
+  memref.store %y, %out[%bx] : !buffer
+  gpu.terminator
+}
+
+// -----
+
+// case: binary
+// rule: lowered-code.md#binaries
+// ops: gpu.binary
+// scope: program
+// needs: S == 32
+// size: 1
+// expect: 42
+module attributes {gpu.container_module} {
+  gpu.binary @kernels [#gpu.object<#nvvm.target, assembly = "
+{{- '.version 8.0\\0A.target sm_80\\0A.address_size 64\\0A' -}}
+.visible .entry answer(.param .u64 cell) { .reg .b64 %a; ld.param.u64 %a, [cell]; st.u32 [%a], 42; ret; }">]
+  func.func @main(%in: memref<1xi32>, %out: memref<1xi32>) {
+    %c1 = arith.constant 1 : index
+    gpu.launch_func @kernels::@answer blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) args(%out : memref<1xi32>)
+    return
+  }
+}

@@ -1,0 +1,220 @@
+//! Runs the variants. The oracle must give what the formulas say, and a subject what the oracle gives.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use warpdiff_difftest::{
+    Arg, Comparison, DeviceChoice, Execution, Loader, Pipeline, Problem, Report, Subject, Tools,
+    Verdict, diff, diff_each, run,
+};
+use warpdiff_interp::Limits;
+use warpdiff_ir::{Module, Source};
+
+use crate::case::Scope;
+use crate::variant::{UNTOUCHED, Variant};
+use crate::{Case, Outcome, Results};
+
+/// Variants for each start of a compiler.
+const BATCH: usize = 32;
+/// It ends each line that a fault's report must name.
+const MARK: &str = "// HERE";
+
+pub struct Plan<'a> {
+    pub cases: &'a [Case],
+    pub subgroup_sizes: &'a [u32],
+    /// Without one, the oracle is tested.
+    pub comparison: Option<Comparison>,
+    pub prepare: Option<Pipeline>,
+    pub loader: Loader,
+    pub limits: Limits,
+    pub tools: &'a (dyn Fn() -> Tools + Sync),
+}
+
+/// `show` hears how many variants are done, and of how many.
+pub fn conform(plan: &Plan<'_>, show: &(dyn Fn(usize, usize) + Sync)) -> Result<Results, Problem> {
+    let environment = crate::formula::environment();
+    let pairs: Vec<_> = plan
+        .cases
+        .iter()
+        .flat_map(|case| plan.subgroup_sizes.iter().map(move |&size| (case, size)))
+        .collect();
+    let variants: Vec<_> =
+        pairs.par_iter().map(|(case, size)| case.variants(&environment, *size)).collect();
+    let variants: Vec<_> =
+        variants.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    let done = AtomicUsize::new(0);
+    let batches = variants.par_chunks(BATCH).map_init(plan.tools, |tools, batch| {
+        let outcomes = plan.test(batch, tools);
+        show(done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len(), variants.len());
+        outcomes
+    });
+    let batches = batches.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
+    let ops = plan.cases.iter().flat_map(|case| case.ops.clone()).collect();
+    Ok(Results { outcomes: batches.into_iter().flatten().collect(), ops })
+}
+
+struct Trial<'a> {
+    variant: &'a Variant<'a>,
+    module: Module,
+    execution: Execution,
+}
+
+impl Plan<'_> {
+    fn test(&self, batch: &[Variant<'_>], tools: &mut Tools) -> Result<Vec<Outcome>, Problem> {
+        let trials =
+            batch.iter().map(|variant| self.trial(variant)).collect::<Result<Vec<_>, _>>()?;
+        let settled: Vec<_> =
+            trials.iter().map(|trial| self.without_subject(trial, tools)).collect();
+        let open = trials.iter().zip(&settled).filter(|(_, report)| report.is_none());
+        let jobs: Vec<_> = open.map(|(trial, _)| (&trial.module, &trial.execution)).collect();
+        let mut compared = self.comparison.iter().flat_map(|it| diff_each(&jobs, it, tools));
+        let outcome = |(Trial { variant, module, .. }, settled): (&Trial<'_>, Option<Report>)| {
+            let (case, report) =
+                (variant.case, settled.or_else(|| compared.next()).unwrap_or_default());
+            if report.verdict == Verdict::Invalid {
+                return Err(case.problem(&report.message().unwrap_or_default()));
+            }
+            let (id, ops, rule) =
+                (variant.id.clone(), case.ops.clone(), case.field("rule").map(String::from));
+            Ok(Outcome { id, ops, rule, program: module.source.text.clone(), report })
+        };
+        trials.iter().zip(settled).map(outcome).collect()
+    }
+
+    fn trial<'a>(&self, variant: &'a Variant<'a>) -> Result<Trial<'a>, Problem> {
+        let Variant { case, id, program, input, expected, subgroup_size, .. } = variant;
+        let expected: Vec<_> =
+            expected.iter().map(|it| it.map_or("any".into(), |it| it.to_string())).collect();
+        let text = format!(
+            "{program}// --subgroup-size {subgroup_size} --arg '{input:?}' --arg {UNTOUCHED}\n// %out must be [{}]\n",
+            expected.join(", ")
+        );
+        let load = || {
+            let source = Source::new(id, text);
+            let source = match self.prepare.as_ref().filter(|_| self.lack(case).is_none()) {
+                Some(pipeline) => pipeline.prepare(&source)?,
+                None => source,
+            };
+            self.loader.module(&source, &mut Vec::new())
+        };
+        let module = load().map_err(|problem: Problem| match &problem {
+            Problem::NoAnswer(_, cause) if let Some((place, _)) = cause.labels.first() => {
+                let line = place
+                    .source
+                    .text
+                    .lines()
+                    .nth((place.loc.line as usize).saturating_sub(1))
+                    .unwrap_or_default();
+                case.problem(&format_args!("{}, in `{}`", cause.message, line.trim()))
+            }
+            _ => case.problem(&problem.message()),
+        })?;
+        let mut unused: Vec<_> = case.ops.iter().filter(|_| self.prepare.is_none()).collect();
+        module.root.walk(&mut |op| unused.retain(|name| **name != *op.name));
+        if let Some(name) = unused.first() {
+            return Err(case.problem(&format_args!("its program has no `{name}`")));
+        }
+        let args = vec![Arg::Text(format!("{input:?}")), Arg::Text(UNTOUCHED.to_string())];
+        let execution = Execution {
+            args,
+            subgroup_size: Some(*subgroup_size),
+            limits: self.limits,
+            ..Execution::default()
+        };
+        Ok(Trial { variant, module, execution })
+    }
+
+    /// Why the subject has no part in a case.
+    fn lack(&self, case: &Case) -> Option<&'static str> {
+        let subject = &self.comparison.as_ref()?.subject;
+        match (case.field("fault"), case.scope) {
+            (Some(_), _) => Some("only the oracle reports undefined behaviour"),
+            (_, Scope::Host | Scope::Program) if subject.has_only_kernels() => {
+                Some("the subject compiles no host code")
+            }
+            _ => None,
+        }
+    }
+
+    /// `None` if it is now the subject's turn.
+    fn without_subject(&self, trial: &Trial<'_>, tools: &mut Tools) -> Option<Report> {
+        if let Some(lack) = self.lack(trial.variant.case) {
+            return Some(Report::of(|_| Err(Problem::inconclusive(lack, None))));
+        }
+        let mut report = run(&trial.module, &trial.execution);
+        let breach = match trial.variant.case.field("fault") {
+            Some(kind) => trial.missed_fault(kind, &report),
+            None if matches!(report.verdict, Verdict::Ok | Verdict::Undefined) => trial
+                .wrong_result(&report)
+                .or_else(|| self.comparison.is_none().then(|| trial.loose_result(tools))?),
+            None => return Some(report),
+        };
+        (report.verdict, report.findings) = (Verdict::Ok, Vec::new());
+        match (breach, &self.comparison) {
+            (None, Some(_)) => return None,
+            (None, None) => {}
+            (Some(why), None) => {
+                report.fail(Problem::found(Verdict::Miscompile, "wrong-value", why, None))
+            }
+            // The subject is not to blame.
+            (Some(why), Some(_)) => report.fail(Problem::invalid(why)),
+        }
+        Some(report)
+    }
+}
+
+impl Trial<'_> {
+    fn missed_fault(&self, kind: &str, report: &Report) -> Option<String> {
+        let Some(finding) = report.findings.iter().find(|finding| finding.kind == kind) else {
+            return Some(format!(
+                "the oracle should report `{kind}`, but says: {}",
+                report.message().unwrap_or("ok")
+            ));
+        };
+        let is_named =
+            |number| finding.diagnostic.labels.iter().any(|(place, _)| place.loc.line == number);
+        let mut lines = (1..).zip(self.module.source.text.lines());
+        let (_, line) =
+            lines.find(|&(number, line)| line.trim_end().ends_with(MARK) && !is_named(number))?;
+        Some(format!("the oracle's report does not name `{}`", line.trim()))
+    }
+
+    fn wrong_result(&self, report: &Report) -> Option<String> {
+        let [_, (_, out)] = &report.buffers[..] else {
+            return Some(report.message().unwrap_or("`main` must take two memrefs").into());
+        };
+        if let Some(fault) = report.message() {
+            return Some(format!("the oracle reports: {fault}"));
+        }
+        for (at, wanted) in self.variant.expected.iter().enumerate() {
+            let Some(wanted) = *wanted else { continue };
+            let is_it = match out.ty.is_float() {
+                true => out.ty.to_f64(out.bits[at]) == wanted as f64,
+                false => out.bits[at] == wanted as u64 & out.ty.mask(),
+            };
+            if !is_it || out.classes.contains_key(&at) {
+                return Some(format!(
+                    "the oracle gives {} for %out[{at}], and the rule {wanted}",
+                    out.show(at)
+                ));
+            }
+        }
+        let output = String::from_utf8_lossy(&report.output);
+        let [mut printed, mut wanted]: [Vec<_>; 2] =
+            [output.lines().collect(), self.variant.printed.iter().map(String::as_str).collect()];
+        printed.sort_unstable();
+        wanted.sort_unstable();
+        (printed != wanted)
+            .then(|| format!("the oracle prints {printed:?}, and the rule {wanted:?}"))
+    }
+
+    /// A subject is compared with the oracle, so that must not leave open what the rule fixes.
+    fn loose_result(&self, tools: &mut Tools) -> Option<String> {
+        let itself =
+            Comparison::new(Subject::Mlir(self.module.clone().into()), DeviceChoice::Emu, 1);
+        let open = diff(&self.module, &itself, &self.execution, tools).values_not_compared;
+        let allowed = self.variant.expected.iter().filter(|it| it.is_none()).count() as u64;
+        (open > allowed)
+            .then(|| format!("the oracle leaves {open} values open, and the rule {allowed}"))
+    }
+}

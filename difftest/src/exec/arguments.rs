@@ -1,0 +1,111 @@
+//! A launch's arguments as `.npy` files, and its buffers from those that come back.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use serde_json::{Value, json};
+use warpdiff_interp::code::View;
+use warpdiff_interp::{Contents, DeviceError, Launch, Parameter, Slot, SlotKind};
+
+use crate::{Array, write_npy};
+
+const RESULTS: &str = "out";
+
+pub(super) fn parameter_count(slot: &Slot) -> usize {
+    match &slot.kind {
+        SlotKind::Scalar => 1,
+        SlotKind::Vector(shape) => shape.iter().product::<u64>() as usize,
+        SlotKind::MemRef { sizes, .. } => 3 + 2 * sizes.len(),
+    }
+}
+
+pub(super) struct Arguments {
+    /// Each is named after its file. A memref has the position of its buffer.
+    all: Vec<(Contents, Option<usize>)>,
+    buffers: Vec<Vec<u8>>,
+}
+
+impl Arguments {
+    /// An array cannot say that it is part of another, so each memref must be a whole buffer.
+    pub fn of(
+        params: &[Slot],
+        Launch { parameters, buffers, .. }: Launch,
+    ) -> Result<Self, DeviceError> {
+        let (mut rest, mut all) = (&parameters[..], Vec::<(_, _)>::new());
+        for (at, slot) in params.iter().enumerate() {
+            let own = rest.split_off(..parameter_count(slot)).unwrap_or_default();
+            let number = |parameter: &Parameter| match *parameter {
+                Parameter::Bits(bits) => bits,
+                Parameter::Pointer { offset, .. } => offset,
+            };
+            let (numbers, ty) = (own.iter().map(number).collect::<Vec<_>>(), slot.element);
+            let (shape, bits, buffer) = match (&slot.kind, own) {
+                (SlotKind::MemRef { sizes, .. }, &[Parameter::Pointer { buffer, .. }, ..]) => {
+                    let (shape, strides) = numbers[3..].split_at(sizes.len());
+                    let bytes = shape
+                        .iter()
+                        .fold(ty.bytes() as u64, |bytes, &size| bytes.saturating_mul(size));
+                    if numbers[..3] != [0; 3]
+                        || bytes != buffers[buffer].len() as u64
+                        || View::whole(0, ty, shape).strides != strides
+                        || all.iter().any(|other| other.1 == Some(buffer))
+                    {
+                        let lack = "`--exec` passes only memrefs that are whole buffers of their own, in row-major order";
+                        return Err(DeviceError::Declined(lack.into()));
+                    }
+                    let element = |bytes: &[u8]| {
+                        bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+                    };
+                    (
+                        shape.to_vec(),
+                        buffers[buffer].chunks(ty.bytes()).map(element).collect(),
+                        Some(buffer),
+                    )
+                }
+                (SlotKind::Vector(shape), _) => (shape.clone(), numbers, None),
+                _ => (Vec::new(), numbers, None),
+            };
+            let bits = bits.into_iter().map(|bits| bits & ty.mask()).collect();
+            all.push((
+                Contents { bits, ..Contents::new(format!("arg{at}.npy"), ty, shape) },
+                buffer,
+            ));
+        }
+        Ok(Self { all, buffers })
+    }
+
+    pub fn listing(&self) -> Value {
+        let entry = |(Contents { name, .. }, buffer): &(_, Option<_>)| json!({"input": name, "output": buffer.map(|_| format!("{RESULTS}/{name}"))});
+        self.all.iter().map(entry).collect()
+    }
+
+    pub fn write(&self, folder: &Path) -> io::Result<()> {
+        fs::create_dir(folder.join(RESULTS))?;
+        self.all.iter().try_for_each(|(it, _)| {
+            write_npy(it, BufWriter::new(File::create(folder.join(&it.name))?))
+        })
+    }
+
+    /// The launch's buffers afterwards.
+    pub fn read(mut self, folder: &Path) -> Result<Vec<Vec<u8>>, String> {
+        for (Contents { name, ty, shape, .. }, buffer) in self.all {
+            let Some(buffer) = buffer else { continue };
+            let read = || {
+                let array = Array::from_npy(
+                    &fs::read(folder.join(RESULTS).join(&name)).map_err(|it| it.to_string())?,
+                )?;
+                match array.shape == shape {
+                    true => array.bits_as(ty),
+                    false => Err(format!("it has shape {:?}, not {shape:?}", array.shape)),
+                }
+            };
+            let bits = read().map_err(|why| format!("{RESULTS}/{name}: {why}"))?;
+            self.buffers[buffer] = bits
+                .iter()
+                .flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.bytes()))
+                .collect();
+        }
+        Ok(self.buffers)
+    }
+}
