@@ -153,6 +153,24 @@ fn narrow_divisions_are_selected_for_amd_without_the_optimiser() {
 }
 
 #[test]
+fn a_large_vector_reaches_lane_zero_without_a_shuffle_for_each_element() {
+    let text = "gpu.module @m { gpu.func @k(%cells: memref<64x8xi64>) kernel {
+        %id = gpu.thread_id x
+        %c0 = arith.constant 0 : index
+        %own = vector.load %cells[%id, %c0] : memref<64x8xi64>, vector<8xi64>
+        %part = gpu.warp_execute_on_lane_0(%id)[64] args(%own : vector<8xi64>) -> (vector<8xi64>) {
+        ^bb0(%all: vector<512xi64>):
+          %twice = arith.addi %all, %all : vector<512xi64>
+          gpu.yield %twice : vector<512xi64>
+        }
+        vector.store %part, %cells[%id, %c0] : memref<64x8xi64>, vector<8xi64>
+        gpu.return } }";
+    let target = Target::new(Chip::Gfx90a, OptLevel::O3);
+    let code = worker().compile(&parse("k.mlir", text), &target, Stage::LlvmIr).unwrap();
+    assert!(code.into_text().lines().filter(|line| line.contains("call i32")).count() < 512);
+}
+
+#[test]
 fn divergent_collectives_take_their_members_from_ballots() {
     for program in ["divergent-scf.mlir", "divergent-cf.mlir"] {
         let ptx = ptx_of_program(program, OptLevel::O3);
