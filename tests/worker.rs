@@ -171,6 +171,19 @@ fn a_large_vector_reaches_lane_zero_without_a_shuffle_for_each_element() {
 }
 
 #[test]
+fn an_assertion_is_assembled_for_gfx11_without_the_optimiser() {
+    let text = r#"gpu.module @m { gpu.func @k(%holds: i1, %cells: memref<1x1x1xi1>) kernel {
+        %id = gpu.thread_id x
+        %c0 = arith.constant 0 : index
+        cf.assert %holds, "it holds"
+        memref.store %holds, %cells[%id, %c0, %c0] : memref<1x1x1xi1>
+        gpu.return } }"#;
+    let target = Target::new(Chip::Gfx1100, OptLevel::O0);
+    let object = worker().compile(&parse("k.mlir", text), &target, Stage::Object).unwrap();
+    assert!(object.bytes.starts_with(b"\x7FELF"));
+}
+
+#[test]
 fn divergent_collectives_take_their_members_from_ballots() {
     for program in ["divergent-scf.mlir", "divergent-cf.mlir"] {
         let ptx = ptx_of_program(program, OptLevel::O3);

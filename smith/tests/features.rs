@@ -122,3 +122,28 @@ proptest::proptest! {
         check(&program, Features::all());
     }
 }
+
+#[test]
+fn a_helper_takes_only_the_values_that_it_uses() {
+    use Feature::*;
+    let config = Config {
+        allowed: [PrintInteger, HelperWithMemory, IntAdd, InlineLaunch].into(),
+        ..Config::default()
+    };
+    let mut formats = 0;
+    for program in (0..300).map(|seed| from_seed(seed, &config)) {
+        parsed(&program.text).root.walk(&mut |helper| {
+            if helper.symbol_name().is_some_and(|name| name.starts_with("helper")) {
+                let mut unused = helper.regions[0].blocks[0].args.clone();
+                helper.walk(&mut |op| {
+                    unused.retain(|arg| !op.operands.contains(arg));
+                    formats += usize::from(
+                        op.attr("format").is_some_and(|it| it.to_string().contains("%x")),
+                    );
+                });
+                assert!(unused.is_empty(), "{}", program.text);
+            }
+        });
+    }
+    assert!(formats > 0);
+}

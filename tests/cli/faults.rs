@@ -216,3 +216,16 @@ fn memory_on_the_wrong_side_is_only_a_warning() {
             .contains("unregistered host memory")
     );
 }
+
+#[test]
+fn a_kernel_may_free_its_own_memory_while_other_work_runs() {
+    let body = "memref.alloca_scope {
+          %own = memref.alloca() : memref<i32>
+          memref.store %i1, %own[] : memref<i32>
+        }";
+    let overlapping =
+        crate::support::edited(&launch(1, 2, body), "gpu.launch", "%second = gpu.launch async");
+    let program =
+        function("", &format!("%first = gpu.wait async {overlapping} gpu.wait [%first, %second]"));
+    Folder::with(program).report("run a.mlir").is("ok");
+}

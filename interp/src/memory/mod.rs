@@ -359,7 +359,12 @@ impl<'r> Memory<'r> {
             return Err(fault(format!("{name} is freed twice")).and(first).into());
         }
 
-        if allocation.last_access >= self.clock.horizon && self.clock.horizon < self.clock.op {
+        // Only its own thread reaches private memory, whatever else runs at the same time.
+        let is_shared = space_of(start) != Space::Private;
+        if is_shared
+            && allocation.last_access >= self.clock.horizon
+            && self.clock.horizon < self.clock.op
+        {
             self.check_free(start, site)?;
         }
         let Some(allocation) = self.allocations.get_mut(&start) else { return Ok(()) };

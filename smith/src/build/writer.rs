@@ -155,6 +155,8 @@ impl Writer {
     /// The values of outer frames that `body` uses, with their types, in the order of first use.
     pub fn captures(&self, body: &str) -> Vec<(Name, String)> {
         let mut found: Vec<(Name, String)> = Vec::new();
+        // A format's `%x` is no value.
+        let body = &body.split('"').step_by(2).collect::<Vec<_>>().join(" ");
         for (start, _) in body.match_indices('%') {
             let rest = &body[start + 1..];
             let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-');

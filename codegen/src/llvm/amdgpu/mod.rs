@@ -10,7 +10,7 @@ use std::sync::Once;
 use inkwell::AtomicOrdering::{Acquire, Release};
 use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::LLVMCallConv;
-use inkwell::module::FlagBehavior;
+use inkwell::module::{FlagBehavior, Linkage};
 use inkwell::targets::{InitializationConfig, Target as Backend, TargetMachine, TargetTriple};
 use inkwell::values::{FunctionValue, PointerValue};
 
@@ -23,6 +23,7 @@ use crate::{Chip, OptLevel, Target};
 
 /// The oldest whose hidden arguments hold the launch's sizes. ROCm loads it from 5.2 on.
 const CODE_OBJECT_VERSION: u32 = 500;
+const TRAP: &str = "$trap";
 const VERSION_FLAG: &str = "amdhsa_code_object_version";
 
 // Where the hidden arguments lie, in bytes.
@@ -44,6 +45,21 @@ fn fenced(e: &Emitter, scope: &str, barrier: &str) {
     e.fence(Acquire, scope);
 }
 
+/// A function that only traps. At -O0 on gfx11, expanding a trap makes LLVM leave other
+/// pseudo-instructions of its function unexpanded.
+fn trap<'c>(e: &Emitter<'c>) -> FunctionValue<'c> {
+    e.module.get_function(TRAP).unwrap_or_else(|| {
+        let function =
+            e.module.add_function(TRAP, e.function_type(None, &[]), Some(Linkage::Internal));
+        let caller = e.builder.get_insert_block().expect("a function is being lowered");
+        e.builder.position_at_end(e.context.append_basic_block(function, ""));
+        e.call_named_void("llvm.trap", &[]);
+        built(e.builder.build_unreachable());
+        e.builder.position_at_end(caller);
+        function
+    })
+}
+
 impl Machine for Amdgpu {
     fn call_math<'c>(&self, e: &Emitter<'c>, name: &str, args: &[Val<'c>]) -> Val<'c> {
         let ty = args[0].get_type();
@@ -59,7 +75,7 @@ impl Machine for Amdgpu {
         let text = [place.as_bytes(), message, b"\n"].concat();
         let pieces: Vec<_> = text.split(|&byte| byte == b'%').collect();
         libraries::printf(e, &pieces.join(&b"%%"[..]), &[]);
-        e.call_named_void("llvm.trap", &[]);
+        e.call(trap(e), &[]);
     }
 
     fn grow_stack<'c>(&self, e: &Emitter<'c>, bytes: Val<'c>) -> PointerValue<'c> {
