@@ -69,8 +69,14 @@ impl Plan<'_> {
         let jobs: Vec<_> = open.map(|(trial, _)| (&trial.module, &trial.execution)).collect();
         let mut compared = self.comparison.iter().flat_map(|it| diff_each(&jobs, it, tools));
         let outcome = |(Trial { variant, module, .. }, settled): (&Trial<'_>, Option<Report>)| {
-            let (case, report) =
+            let (case, mut report) =
                 (variant.case, settled.or_else(|| compared.next()).unwrap_or_default());
+            // The interpreter has run it in the compiler's place.
+            let left = case.ops.iter().find(|op| report.unlowered.contains(op.as_str()));
+            if let (Some(op), Scope::Host, Verdict::Ok) = (left, case.scope, report.verdict) {
+                report
+                    .fail(Problem::inconclusive(format!("the subject did not lower `{op}`"), None));
+            }
             if report.verdict == Verdict::Invalid {
                 return Err(case.problem(&report.message().unwrap_or_default()));
             }

@@ -66,5 +66,9 @@ fn on_disk(root: &Path) -> Result<Vec<Case>, Problem> {
 fn cases_in(path: &Path, bytes: &[u8]) -> Result<Vec<Case>, Problem> {
     let source = Source::decode(path.display().to_string(), bytes)?;
     let group = path.file_stem().unwrap_or_default().to_string_lossy();
-    Case::all_in(&source.name, &group, source.text.trim_start_matches('\u{feff}'))
+    Case::all_in(
+        &source.name,
+        &group,
+        &source.text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+    )
 }

@@ -71,6 +71,11 @@ impl<'a> Lowered<'a> {
                 Runner::Own
             }
         };
+        if report.level != Some("mlir") {
+            module.root.walk(&mut |op| {
+                report.unlowered.extend((op.dialect() == "gpu").then(|| op.name.clone()))
+            });
+        }
         Ok(Self { module, served: binaries.names(), runner: Rc::new(runner) })
     }
 

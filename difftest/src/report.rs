@@ -1,7 +1,8 @@
 //! What a command found out. Text and JSON are both rendered from this.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use warpdiff_codegen::CompileError;
 use warpdiff_interp::{Contents, DeviceError, Fault, Input, Limit, Stop, Witness};
@@ -68,6 +69,8 @@ pub struct Report {
     pub values_compared: u64,
     /// Values that any legal run may give as it likes.
     pub values_not_compared: u64,
+    /// The `gpu` ops that are still in a module which has been lowered.
+    pub unlowered: BTreeSet<Arc<str>>,
     /// For a bundle.
     pub cases: Vec<crate::Case>,
 }

@@ -122,6 +122,12 @@ fn upstreams_wrong_cells_show_and_can_be_accepted() {
 
 #[test]
 fn a_subject_that_tests_nothing_does_not_pass() {
+    let report =
+        Folder::with("").report("conform sparse/csr --pipeline --gpu-lower-to-nvvm-pipeline");
+    assert_eq!(
+        report.is("inconclusive").0["cases"][0]["message"],
+        "the subject did not lower `gpu.create_csr`"
+    );
     Folder::with("")
         .report("conform rotate --pipeline --gpu-kernel-outlining")
         .is("inconclusive")
