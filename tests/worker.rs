@@ -171,16 +171,20 @@ fn a_large_vector_reaches_lane_zero_without_a_shuffle_for_each_element() {
 }
 
 #[test]
-fn an_assertion_is_assembled_for_gfx11_without_the_optimiser() {
-    let text = r#"gpu.module @m { gpu.func @k(%holds: i1, %cells: memref<1x1x1xi1>) kernel {
+fn an_assertion_is_assembled_for_gfx11_at_each_level() {
+    let text = r#"gpu.module @m { gpu.func @k(%holds: i1, %x: f32, %cells: memref<1x1x1xf32>) kernel {
         %id = gpu.thread_id x
         %c0 = arith.constant 0 : index
         cf.assert %holds, "it holds"
-        memref.store %holds, %cells[%id, %c0, %c0] : memref<1x1x1xi1>
+        %narrow = arith.truncf %x : f32 to f8E4M3FNUZ
+        %wide = arith.extf %narrow : f8E4M3FNUZ to f32
+        memref.store %wide, %cells[%id, %c0, %c0] : memref<1x1x1xf32>
         gpu.return } }"#;
-    let target = Target::new(Chip::Gfx1100, OptLevel::O0);
-    let object = worker().compile(&parse("k.mlir", text), &target, Stage::Object).unwrap();
-    assert!(object.bytes.starts_with(b"\x7FELF"));
+    for &level in OptLevel::ALL {
+        let target = Target::new(Chip::Gfx1100, level);
+        let object = worker().compile(&parse("k.mlir", text), &target, Stage::Object).unwrap();
+        assert!(object.bytes.starts_with(b"\x7FELF"));
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod matrix;
 use std::sync::Once;
 
 use inkwell::AtomicOrdering::{Acquire, Release};
-use inkwell::attributes::AttributeLoc;
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::llvm_sys::LLVMCallConv;
 use inkwell::module::{FlagBehavior, Linkage};
 use inkwell::targets::{InitializationConfig, Target as Backend, TargetMachine, TargetTriple};
@@ -45,12 +45,15 @@ fn fenced(e: &Emitter, scope: &str, barrier: &str) {
     e.fence(Acquire, scope);
 }
 
-/// A function that only traps. At -O0 on gfx11, expanding a trap makes LLVM leave other
+/// A function that only traps. On gfx11, expanding a trap makes LLVM leave other
 /// pseudo-instructions of its function unexpanded.
 fn trap<'c>(e: &Emitter<'c>) -> FunctionValue<'c> {
     e.module.get_function(TRAP).unwrap_or_else(|| {
         let function =
             e.module.add_function(TRAP, e.function_type(None, &[]), Some(Linkage::Internal));
+        let stays_apart =
+            e.context.create_enum_attribute(Attribute::get_named_enum_kind_id("noinline"), 0);
+        function.add_attribute(AttributeLoc::Function, stays_apart);
         let caller = e.builder.get_insert_block().expect("a function is being lowered");
         e.builder.position_at_end(e.context.append_basic_block(function, ""));
         e.call_named_void("llvm.trap", &[]);
