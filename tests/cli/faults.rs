@@ -226,6 +226,6 @@ fn a_kernel_may_free_its_own_memory_while_other_work_runs() {
     let overlapping =
         crate::support::edited(&launch(1, 2, body), "gpu.launch", "%second = gpu.launch async");
     let program =
-        function("", &format!("%first = gpu.wait async {overlapping} gpu.wait [%first, %second]"));
+        function("", &format!("%early = gpu.wait async {overlapping} gpu.wait [%early, %second]"));
     Folder::with(program).report("run a.mlir").is("ok");
 }
